@@ -1,0 +1,59 @@
+/** Why a call failed. The codes are stable; the messages are for people. */
+export type ErrorCode =
+  /** The arguments or a user's file cannot be used as they are. */
+  | "INVALID_INPUT"
+  /** Input is past one of the limits in `limits.ts`. */
+  | "LIMIT_EXCEEDED"
+  /** No note, or more than one, goes by that id. */
+  | "NOT_FOUND"
+  | "NO_STORE"
+  | "WRONG_KEY"
+  /** Stored or received bytes fail their hash, signature or seal. */
+  | "DAMAGED"
+  /** The data was written by a later release. It is left untouched. */
+  | "NEWER_FORMAT"
+  | "DISK_FULL"
+  /** The model cannot be fetched or loaded. */
+  | "MODEL_UNAVAILABLE"
+  | "MODEL_UNSUPPORTED"
+  /** A note has neither a block for this model nor a source to make one from. */
+  | "MODEL_MISMATCH"
+  | "ABORTED"
+  | "CLOSED"
+  /** The operating system or a library failed; `cause` holds its error. */
+  | "FAILED";
+
+/** The one error class that the library throws. */
+export class MasreadError extends Error {
+  override readonly name = "MasreadError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` that Node and SQLite put on their errors. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
+
+export function toMasreadError(cause: unknown): MasreadError {
+  if (cause instanceof MasreadError) return cause;
+  const code = codeOf(cause) ?? "";
+  if (cause instanceof Error && ["AbortError", "TimeoutError"].includes(cause.name)) {
+    return new MasreadError("ABORTED", "Stopped before the end. What was already stored is kept.", { cause });
+  }
+  if (["ENOSPC", "EDQUOT", "SQLITE_FULL"].includes(code)) {
+    return new MasreadError("DISK_FULL", "The disk is full. What was already stored is kept.", { cause });
+  }
+  if (code.startsWith("SQLITE_CORRUPT") || code === "SQLITE_NOTADB") {
+    return new MasreadError("DAMAGED", `The store's database is damaged: ${messageOf(cause)}`, { cause });
+  }
+  return new MasreadError("FAILED", messageOf(cause), { cause });
+}
