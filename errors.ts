@@ -57,3 +57,13 @@ export function toMasreadError(cause: unknown): MasreadError {
   }
   return new MasreadError("FAILED", messageOf(cause), { cause });
 }
+
+/** For data that can be done without: damage to it must not stop the rest. `verify` is what reports it. */
+export function unlessDamaged<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (codeOf(error) !== "DAMAGED") throw error;
+    return undefined;
+  }
+}

@@ -1,0 +1,150 @@
+import { randomUUID } from "node:crypto";
+import { readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { codeOf, MasreadError } from "../errors.ts";
+import type { Database } from "./database.ts";
+import { syncFolder } from "./durable.ts";
+import { blobNameOf } from "./header.ts";
+import type { BlobName } from "./header.ts";
+import type { BlobHash, NoteId } from "./ids.ts";
+import type { Keys } from "./keys.ts";
+
+/** A staged file that nobody has touched for this long belongs to a process that died. */
+const ABANDONED_MS = 60 * 60 * 1000;
+
+export interface HeldBlock extends BlobName {
+  note: NoteId;
+  /** The fingerprint of the model that made it. */
+  model: string;
+}
+
+/** A sealed block that is durable in a temporary file, and not yet part of the store. */
+export interface StagedBlock extends HeldBlock {
+  path: string;
+}
+
+/** The seal ties a block to its note and model, so nothing in the index can bring it before another model. */
+const purposeOf = (note: NoteId, model: string): string => `block of note ${note} for model ${model}`;
+
+/**
+ * The block files of a replica, named by hash. Files enter and leave the folder only under the database's write lock,
+ * so under that lock a file without a row is the remains of a crash.
+ */
+export class Blocks {
+  readonly #db: Database;
+  readonly #keys: Keys;
+  readonly #folder: string;
+  readonly #staging: string;
+
+  constructor(db: Database, keys: Keys, storeFolder: string) {
+    this.#db = db;
+    this.#keys = keys;
+    this.#folder = join(storeFolder, "blocks");
+    this.#staging = join(storeFolder, "staging");
+  }
+
+  path(hash: BlobHash): string {
+    return join(this.#folder, hash);
+  }
+
+  usage(): { count: number; bytes: number } {
+    return this.#db.row("SELECT count(*) AS count, coalesce(sum(size), 0) AS bytes FROM held_blocks")!;
+  }
+
+  all(): HeldBlock[] {
+    return this.#db.rows("SELECT hash, size, note, model FROM held_blocks");
+  }
+
+  of(note: NoteId): HeldBlock[] {
+    return this.#db.rows("SELECT hash, size, note, model FROM held_blocks WHERE note = ? ORDER BY hash", note);
+  }
+
+  /** Live notes with a source here and no block here, newest first: none for `model`, or none at all without it. */
+  lacking(model?: string): NoteId[] {
+    return this.#db.values(
+      `SELECT id FROM notes WHERE live AND sourced
+       AND NOT EXISTS (SELECT 1 FROM held_blocks WHERE note = id AND model = coalesce(?, model))
+       ORDER BY at DESC, id DESC`,
+      model ?? null,
+    );
+  }
+
+  /** Seals a block into a temporary file, which `work` may `adopt`. Whatever it leaves is removed. */
+  async stage<Result>(
+    { note, model, bytes }: { note: NoteId; model: string; bytes: Uint8Array },
+    work: (staged: StagedBlock) => Result,
+  ): Promise<Result> {
+    const sealed = this.#keys.seal(bytes, purposeOf(note, model));
+    const path = join(this.#staging, `${note}-${randomUUID()}`);
+    try {
+      await writeFile(path, sealed, { mode: 0o600, flush: true });
+      return work({ ...blobNameOf(sealed), note, model, path });
+    } finally {
+      await rm(path, { force: true });
+    }
+  }
+
+  /** Makes a staged block part of the store, unless its note is no longer live. */
+  adopt({ path, hash, note, model, size }: StagedBlock): void {
+    this.#db.write(() => {
+      if (!this.#db.value("SELECT live FROM notes WHERE id = ?", note)) return;
+      renameSync(path, this.path(hash));
+      syncFolder(this.#folder);
+      this.#db.run("REPLACE INTO held_blocks VALUES (?, ?, ?, ?, ?)", hash, note, model, size, Date.now());
+    });
+  }
+
+  /** The plain block. Throws `DAMAGED` when its file is missing or altered. */
+  async read({ hash, note, model }: HeldBlock): Promise<Buffer> {
+    const sealed = await readFile(this.path(hash)).catch((cause: unknown) => {
+      if (codeOf(cause) !== "ENOENT") throw cause;
+      throw new MasreadError("DAMAGED", `The block file of note ${note} is missing.`, { cause });
+    });
+    const plain = this.#keys.unseal(sealed, purposeOf(note, model));
+    this.#db.run("UPDATE held_blocks SET used = ? WHERE hash = ?", Date.now(), hash);
+    return plain;
+  }
+
+  drop(hash: BlobHash): void {
+    this.#db.write(() => {
+      this.#db.run("DELETE FROM held_blocks WHERE hash = ?", hash);
+      rmSync(this.path(hash), { force: true });
+    });
+  }
+
+  /**
+   * Drops blocks until the rest fit in `budget`: those of retracted notes, then the least recently read whose source
+   * is here. Returns whether that was enough.
+   */
+  trim(budget: number): boolean {
+    return this.#db.write(() => {
+      let excess = this.usage().bytes - budget;
+      if (excess <= 0) return true;
+      const spare = this.#db.rows<BlobName>(
+        "SELECT hash, size FROM held_blocks JOIN notes ON id = note WHERE sourced OR NOT live ORDER BY live, used",
+      );
+      for (const { hash, size } of spare) {
+        this.drop(hash);
+        if ((excess -= size) <= 0) return true;
+      }
+      return false;
+    });
+  }
+
+  /** Removes what crashes left behind, and anything staged for the `purged` notes. */
+  sweep(purged: NoteId[] = []): void {
+    this.#db.write(() => {
+      const held = new Set<string>(this.#db.values<BlobHash>("SELECT hash FROM held_blocks"));
+      for (const name of readdirSync(this.#folder)) {
+        if (!held.has(name)) rmSync(join(this.#folder, name), { force: true });
+      }
+      for (const name of readdirSync(this.#staging)) {
+        const path = join(this.#staging, name);
+        const touched = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+        const abandoned = Date.now() - touched > ABANDONED_MS;
+        if (abandoned || purged.some((note) => name.startsWith(note))) rmSync(path, { force: true });
+      }
+    });
+  }
+}

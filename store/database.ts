@@ -1,0 +1,105 @@
+import Sqlite from "better-sqlite3";
+import { codeOf, MasreadError } from "../errors.ts";
+
+type Value = string | number | Uint8Array | null;
+
+/** Longer than any transaction of ours, an index rebuild aside. */
+const BUSY_TIMEOUT_MS = 120_000;
+
+/** One SQLite connection: durable commits, overwritten deletions, and statements prepared once. */
+export class Database {
+  readonly #connection: Sqlite.Database;
+  readonly #statements = new Map<string, Sqlite.Statement<Value[]>>();
+
+  /** `format` is the highest `user_version` that the caller understands. A higher one is refused before any write. */
+  constructor(path: string, format: number) {
+    this.#connection = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
+    try {
+      const found = this.format;
+      if (found > format) {
+        throw new MasreadError("NEWER_FORMAT", `${path} has format ${found}, which needs a later masread.`);
+      }
+      this.#useWriteAheadLog();
+      this.exec("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -48000");
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  /** Processes that switch a new database to WAL together get SQLITE_BUSY at once, whatever the timeout. */
+  #useWriteAheadLog(): void {
+    for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ;) {
+      try {
+        return this.exec("PRAGMA journal_mode = WAL");
+      } catch (error) {
+        if (!codeOf(error)?.startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1 + 10 * Math.random());
+      }
+    }
+  }
+
+  get format(): number {
+    return this.value<number>("PRAGMA user_version") ?? 0;
+  }
+
+  #statement(sql: string): Sqlite.Statement<Value[]> {
+    let statement = this.#statements.get(sql);
+    if (!statement) this.#statements.set(sql, (statement = this.#connection.prepare(sql)));
+    return statement;
+  }
+
+  exec(sql: string): void {
+    this.#connection.exec(sql);
+  }
+
+  /** Returns the number of rows changed. */
+  run(sql: string, ...values: Value[]): number {
+    return this.#statement(sql).run(...values).changes;
+  }
+
+  row<Row>(sql: string, ...values: Value[]): Row | undefined {
+    return this.#statement(sql)
+      .pluck(false)
+      .get(...values) as Row | undefined;
+  }
+
+  rows<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.#statement(sql)
+      .pluck(false)
+      .all(...values) as Row[];
+  }
+
+  value<Column>(sql: string, ...values: Value[]): Column | undefined {
+    return (this.#statement(sql)
+      .pluck()
+      .get(...values) ?? undefined) as Column | undefined;
+  }
+
+  values<Column>(sql: string, ...values: Value[]): Column[] {
+    return this.#statement(sql)
+      .pluck()
+      .all(...values) as Column[];
+  }
+
+  /** Runs `work` under the write lock, all or nothing. Inside another `write` it joins that one. */
+  write<Result>(work: () => Result): Result {
+    return this.#connection.inTransaction ? work() : this.#connection.transaction(work).immediate();
+  }
+
+  /** Runs `work` on one snapshot, whatever other processes commit meanwhile. */
+  read<Result>(work: () => Result): Result {
+    return this.#connection.inTransaction ? work() : this.#connection.transaction(work).deferred();
+  }
+
+  /** Empties the write-ahead log, which still holds the old images of overwritten pages. */
+  scrub(): void {
+    if (this.value<number>("PRAGMA wal_checkpoint(TRUNCATE)")) {
+      throw new MasreadError("FAILED", "Another process keeps deleted data in the database's log. Purge again later.");
+    }
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+}

@@ -1,0 +1,131 @@
+import { unlessDamaged } from "../errors.ts";
+import type { Blocks } from "./blocks.ts";
+import type { Database } from "./database.ts";
+import { labelTag } from "./filter.ts";
+import { openFragment, openPayload } from "./fragment.ts";
+import type { OpenFragment } from "./fragment.ts";
+import type { FragmentId, NoteId } from "./ids.ts";
+import type { Keys } from "./keys.ts";
+import { NotePayload, REASONS } from "./kinds.ts";
+import type { Card, NoteMeta, Reason } from "./kinds.ts";
+import { PostingsWriter } from "./postings.ts";
+import type { FragmentSet } from "./set.ts";
+
+interface Parts {
+  db: Database;
+  keys: Keys;
+  fragments: FragmentSet;
+  blocks: Blocks;
+}
+
+/**
+ * One transaction's update of the derived index. `apply` records facts that only accumulate, and `finish` works out
+ * each touched note from all facts on record. So the index depends on the set, and never on the order of arrival.
+ */
+export class Derivation {
+  readonly #parts: Parts;
+  readonly #touched = new Set<NoteId>();
+  readonly #purged: FragmentId[] = [];
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  apply(fragment: OpenFragment): void {
+    const { meta, names } = fragment;
+    if (meta?.kind === "note") this.#addPart(fragment, meta);
+    if (meta?.kind === "retraction") for (const note of meta.notes) this.#retract(note, meta.reason);
+    for (const id of names.purges) this.#purge(id);
+  }
+
+  /** Returns the touched notes that are purged. */
+  finish(): NoteId[] {
+    const { db, fragments } = this.#parts;
+    const postings = new PostingsWriter(db);
+    const purged = [...this.#touched].filter((note) => this.#settle(note, postings) === "purged");
+    postings.flush();
+    // Payloads go last, since a note's postings are found through its sidecar.
+    for (const id of this.#purged) fragments.dropPayload(id);
+    return purged;
+  }
+
+  #addPart({ id, names }: OpenFragment, meta: NoteMeta): void {
+    const { db } = this.#parts;
+    const { note, content, generation, at = null, revision = 0, model = null, replaces = [] } = meta;
+    const { hash = null, size = null } = names.block ?? {};
+    db.run("INSERT OR IGNORE INTO notes (id, content, generation) VALUES (?, ?, ?)", note, content, generation);
+    db.run("REPLACE INTO note_fragments VALUES (?, ?, ?, ?, ?, ?, ?)", note, id, at, revision, model, hash, size);
+    for (const old of replaces) {
+      db.run("INSERT OR IGNORE INTO replacements VALUES (?, ?)", old, note);
+      this.#retract(old, "replaced");
+    }
+    this.#touched.add(note);
+  }
+
+  #retract(note: NoteId, reason: Reason): void {
+    this.#parts.db.run(
+      "INSERT INTO retractions VALUES (?, ?) ON CONFLICT DO UPDATE SET reason = max(reason, excluded.reason)",
+      note,
+      REASONS.indexOf(reason),
+    );
+    this.#touched.add(note);
+  }
+
+  #purge(id: FragmentId): void {
+    const { fragments, blocks, keys } = this.#parts;
+    fragments.markPurged(id);
+    const stored = fragments.get(id);
+    if (!stored) return;
+    this.#purged.push(id);
+    const target = unlessDamaged(() => openFragment(stored, keys));
+    if (target?.names.block) blocks.drop(target.names.block.hash);
+    if (target?.meta?.kind === "note") this.#touched.add(target.meta.note);
+  }
+
+  #card(fragment: FragmentId): Card | undefined {
+    const payload = this.#parts.fragments.get(fragment)?.payload;
+    return payload && unlessDamaged(() => openPayload(payload, NotePayload, this.#parts.keys).card);
+  }
+
+  /** The card that counts: the greatest that is here and whole. */
+  #elect(note: NoteId): { fragment: FragmentId; at: number; card: Card } | undefined {
+    const candidates = this.#parts.db.rows<{ fragment: FragmentId; at: number }>(
+      `SELECT fragment, at FROM note_fragments WHERE note = ? AND at IS NOT NULL AND fragment NOT IN purged
+       ORDER BY at DESC, revision DESC, fragment DESC`,
+      note,
+    );
+    for (const candidate of candidates) {
+      const card = this.#card(candidate.fragment);
+      if (card) return { ...candidate, card };
+    }
+    return undefined;
+  }
+
+  /** Brings a note's row, postings and local files in line with the facts. Returns why it is retracted, if it is. */
+  #settle(note: NoteId, postings: PostingsWriter): Reason | undefined {
+    const { db, keys, blocks } = this.#parts;
+    const reason = REASONS[db.value<number>("SELECT reason FROM retractions WHERE note = ?", note) ?? -1];
+    type Row = { row: number; live: number; card: FragmentId | null };
+    const before = db.row<Row>("SELECT row, live, card FROM notes WHERE id = ?", note);
+    if (!before) return reason;
+
+    const winner = reason === "purged" ? undefined : this.#elect(note);
+    const live = winner !== undefined && !reason;
+    const same = live && before.live && before.card === winner.fragment;
+    if (before.live && !same) postings.remove(before.row, this.#card(before.card!)?.sidecar);
+    if (live && !same) postings.add(before.row, winner.card.sidecar);
+    db.run(
+      "UPDATE notes SET live = ?, card = ?, at = ?, scope = ?, writer = ?, sourced = ? WHERE row = ?",
+      Number(live),
+      winner?.fragment ?? null,
+      winner?.at ?? null,
+      labelTag(keys, winner?.card.scope),
+      labelTag(keys, winner?.card.writer),
+      Number(winner?.card.text !== undefined),
+      before.row,
+    );
+    if (reason) db.run("DELETE FROM readings WHERE note = ?", note);
+    if (reason === "purged") for (const { hash } of blocks.of(note)) blocks.drop(hash);
+    return reason;
+  }
+}

@@ -1,0 +1,14 @@
+export type { HeldBlock, StagedBlock } from "./blocks.ts";
+export type { Filter } from "./filter.ts";
+export { checkFragment } from "./fragment.ts";
+export type { Draft, Fragment } from "./fragment.ts";
+export type { ContentId, FragmentId, NoteId } from "./ids.ts";
+export { Keys } from "./keys.ts";
+export type { Card, NoteMeta, NotePayload, Reason, Sidecar } from "./kinds.ts";
+export type { LiveNote, Note } from "./notes.ts";
+export { openStore, storeExists } from "./open.ts";
+export type { Founding } from "./open.ts";
+export type { Store } from "./store.ts";
+export type { Posting, TagIndex } from "./tags.ts";
+export { verifyStore } from "./verify.ts";
+export type { Problem } from "./verify.ts";

@@ -1,0 +1,62 @@
+/** What the sealed parts of a fragment hold. Fields and kinds that this release does not know are ignored. */
+import { z } from "zod";
+import { ContentId, NoteId } from "./ids.ts";
+
+const Count = z.int().nonnegative();
+
+/** A note's keyed tags. `counts[i]` belongs to `tags[i]`, and `length` is the note's size in words. */
+export const Sidecar = z
+  .object({ version: Count, length: Count, tags: z.array(Count), counts: z.array(Count) })
+  .refine(({ tags, counts }) => tags.length === counts.length && new Set(tags).size === tags.length);
+export type Sidecar = z.infer<typeof Sidecar>;
+
+/** All of a note but its block. A latent-only store leaves out `text` and `routeBy`. */
+export const Card = z.object({
+  text: z.string().optional(),
+  routeBy: z.string().optional(),
+  subject: z.string().optional(),
+  scope: z.string().optional(),
+  writer: z.string().optional(),
+  ref: z.string().optional(),
+  file: z.string().optional(),
+  line: Count.optional(),
+  /** Set when the tags were made from `routeBy`, so that they say nothing of the words in the block. */
+  routedByProxy: z.boolean().optional(),
+  sidecar: Sidecar,
+});
+export type Card = z.infer<typeof Card>;
+
+export const NotePayload = z.object({ card: Card.optional(), modelName: z.string().optional() });
+export type NotePayload = z.infer<typeof NotePayload>;
+
+/** The greatest time that `Date` can hold. */
+const MAX_TIME = 8.64e15;
+
+export const NoteMeta = z.object({
+  kind: z.literal("note"),
+  note: NoteId,
+  content: ContentId,
+  generation: Count,
+  /** Present with a card. Of a note's cards, the greatest (at, revision, fragment id) counts. */
+  at: z.int().min(-MAX_TIME).max(MAX_TIME).optional(),
+  revision: Count.optional(),
+  replaces: z.array(NoteId).optional(),
+  /** Present with a block: the fingerprint of the model that made it. */
+  model: z.string().optional(),
+});
+export type NoteMeta = z.infer<typeof NoteMeta>;
+
+/** Why a note is no longer live, weakest first. The strongest reason on record counts. */
+export const REASONS = ["replaced", "forgotten", "purged"] as const;
+export type Reason = (typeof REASONS)[number];
+
+export const RetractionMeta = z.object({
+  kind: z.literal("retraction"),
+  notes: z.array(NoteId),
+  reason: z.enum(REASONS),
+});
+export type RetractionMeta = z.infer<typeof RetractionMeta>;
+
+/** The kinds that this release indexes. */
+export const Meta = z.discriminatedUnion("kind", [NoteMeta, RetractionMeta]);
+export type Meta = z.infer<typeof Meta>;

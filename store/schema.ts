@@ -1,0 +1,44 @@
+/** The tables of a replica. They hold sealed bytes, keyed hashes and numbers, and the settings. */
+
+export const STORE_FORMAT = 1;
+
+/** The set, and what this replica alone knows. None of it can be derived. */
+export const KEPT_TABLES = `
+  CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE fragments (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, header BLOB NOT NULL, payload BLOB);
+  CREATE TABLE held_blocks (
+    hash TEXT PRIMARY KEY, note TEXT NOT NULL, model TEXT NOT NULL, size INTEGER NOT NULL, used INTEGER NOT NULL
+  ) WITHOUT ROWID;
+  CREATE INDEX held_blocks_by_note ON held_blocks (note);
+  CREATE TABLE readings (note TEXT, model TEXT, sealed BLOB NOT NULL, PRIMARY KEY (note, model));
+  CREATE TABLE origins (origin TEXT, note TEXT, PRIMARY KEY (origin, note)) WITHOUT ROWID;
+  CREATE INDEX origins_by_note ON origins (note);
+`;
+
+/** Raise it whenever the derived tables, or what goes into them, change. A replica then rebuilds them on opening. */
+export const INDEX_VERSION = 1;
+
+const DERIVED: Record<string, string> = {
+  buckets: "(bucket INTEGER PRIMARY KEY, count INTEGER NOT NULL, mix BLOB NOT NULL)",
+  purged: "(fragment TEXT PRIMARY KEY) WITHOUT ROWID",
+  // `card` is the fragment whose card counts. `live` notes have one, are not retracted, and alone have postings.
+  notes: `(
+    row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, content TEXT NOT NULL, generation INTEGER NOT NULL,
+    live INTEGER NOT NULL DEFAULT 0, card TEXT, at INTEGER, scope INTEGER, writer INTEGER, sourced INTEGER);
+    CREATE INDEX notes_by_content ON notes (content);
+    CREATE INDEX notes_by_time ON notes (at, id) WHERE live`,
+  note_fragments: `(
+    note TEXT, fragment TEXT, at INTEGER, revision INTEGER, model TEXT, block TEXT, size INTEGER,
+    PRIMARY KEY (note, fragment)) WITHOUT ROWID`,
+  retractions: "(note TEXT PRIMARY KEY, reason INTEGER NOT NULL) WITHOUT ROWID",
+  replacements: `(old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
+    CREATE INDEX replacements_by_new ON replacements (new)`,
+  postings: "(tag INTEGER, note INTEGER, count INTEGER, length INTEGER, PRIMARY KEY (tag, note)) WITHOUT ROWID",
+  frequencies: "(tag INTEGER PRIMARY KEY, notes INTEGER NOT NULL)",
+  totals: "(notes INTEGER NOT NULL, length INTEGER NOT NULL); INSERT INTO totals VALUES (0, 0)",
+};
+
+/** Replaces the derived tables with empty ones. */
+export const EMPTY_INDEX = Object.entries(DERIVED)
+  .map(([name, definition]) => `DROP TABLE IF EXISTS ${name}; CREATE TABLE ${name} ${definition};`)
+  .join("\n");

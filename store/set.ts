@@ -1,0 +1,90 @@
+import type { Database } from "./database.ts";
+import { addToBucket, bucketOf, digestOf } from "./digest.ts";
+import type { Bucket } from "./digest.ts";
+import type { Fragment } from "./fragment.ts";
+import type { FragmentId } from "./ids.ts";
+
+const PAGE_ROWS = 200;
+
+interface Row {
+  seq: number;
+  id: FragmentId;
+  header: Buffer;
+  payload: Buffer | null;
+}
+
+/** A member of the set. `seq` is its place in this replica's order of arrival. */
+export interface StoredFragment extends Fragment {
+  seq: number;
+  id: FragmentId;
+}
+
+const fromRow = (row: Row): StoredFragment => ({ ...row, payload: row.payload ?? undefined });
+
+/** The grow-only set. Headers are never deleted; a payload goes only when a purge names its fragment. */
+export class FragmentSet {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  get size(): number {
+    return this.#db.value<number>("SELECT sum(count) FROM buckets") ?? 0;
+  }
+
+  buckets(): Bucket[] {
+    return this.#db.rows<Bucket>("SELECT * FROM buckets ORDER BY bucket");
+  }
+
+  digest(): string {
+    return digestOf(this.buckets());
+  }
+
+  get(id: FragmentId): StoredFragment | undefined {
+    const row = this.#db.row<Row>("SELECT * FROM fragments WHERE id = ?", id);
+    return row && fromRow(row);
+  }
+
+  /** In order of arrival. No query stays open between steps, so the caller may write or wait meanwhile. */
+  *all(): Generator<StoredFragment> {
+    for (let after = 0; ;) {
+      const ids = this.#db.values<FragmentId>(`SELECT id FROM fragments WHERE seq > ? LIMIT ${PAGE_ROWS}`, after);
+      if (ids.length === 0) return;
+      for (const id of ids) {
+        const fragment = this.get(id)!;
+        after = fragment.seq;
+        yield fragment;
+      }
+    }
+  }
+
+  isPurged(id: FragmentId): boolean {
+    return this.#db.value("SELECT 1 FROM purged WHERE fragment = ?", id) !== undefined;
+  }
+
+  /** Returns whether anything was new: the fragment, or a payload that its header had come without. */
+  insert(id: FragmentId, { header, payload }: Fragment): boolean {
+    const kept = payload && !this.isPurged(id) ? payload : null;
+    if (this.#db.run("INSERT OR IGNORE INTO fragments (id, header, payload) VALUES (?, ?, ?)", id, header, kept)) {
+      this.count(id);
+      return true;
+    }
+    return !!kept && this.#db.run("UPDATE fragments SET payload = ? WHERE id = ? AND payload IS NULL", kept, id) > 0;
+  }
+
+  /** Adds a member to the digest. */
+  count(id: FragmentId): void {
+    const before = this.#db.row<Bucket>("SELECT * FROM buckets WHERE bucket = ?", bucketOf(id));
+    const { bucket, count, mix } = addToBucket(before, id);
+    this.#db.run("REPLACE INTO buckets VALUES (?, ?, ?)", bucket, count, mix);
+  }
+
+  markPurged(id: FragmentId): void {
+    this.#db.run("INSERT OR IGNORE INTO purged VALUES (?)", id);
+  }
+
+  dropPayload(id: FragmentId): void {
+    this.#db.run("UPDATE fragments SET payload = NULL WHERE id = ?", id);
+  }
+}

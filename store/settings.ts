@@ -1,0 +1,34 @@
+import type { Database } from "./database.ts";
+
+/** What a replica remembers about itself. None of it replicates. */
+export interface SettingValues {
+  /** The id of the key that the store was made with. */
+  keyId: string;
+  indexVersion: number;
+  latentOnly: boolean;
+  model: string;
+  /** The bytes that block files may take. */
+  diskBudget: number;
+}
+
+export class Settings {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  get<Name extends keyof SettingValues>(name: Name): SettingValues[Name] | undefined {
+    const json = this.#db.value<string>("SELECT value FROM settings WHERE name = ?", name);
+    return json === undefined ? undefined : (JSON.parse(json) as SettingValues[Name]);
+  }
+
+  /** Values that are `undefined` stay as they are. */
+  update(values: Partial<SettingValues>): void {
+    this.#db.write(() => {
+      for (const [name, value] of Object.entries(values)) {
+        if (value !== undefined) this.#db.run("REPLACE INTO settings VALUES (?, ?)", name, JSON.stringify(value));
+      }
+    });
+  }
+}

@@ -1,0 +1,123 @@
+import { unlessDamaged } from "../errors.ts";
+import { Blocks } from "./blocks.ts";
+import type { Database } from "./database.ts";
+import { Derivation } from "./derive.ts";
+import type { Filter } from "./filter.ts";
+import { openFragment, sealFragment } from "./fragment.ts";
+import type { Draft, OpenFragment } from "./fragment.ts";
+import type { NoteId } from "./ids.ts";
+import type { Keys } from "./keys.ts";
+import type { Reason } from "./kinds.ts";
+import { Notes } from "./notes.ts";
+import { Origins } from "./origins.ts";
+import { Readings } from "./readings.ts";
+import { EMPTY_INDEX, INDEX_VERSION } from "./schema.ts";
+import { FragmentSet } from "./set.ts";
+import { Settings } from "./settings.ts";
+import { TagIndex } from "./tags.ts";
+
+const DEFAULT_DISK_BUDGET = 5e9;
+
+/** Few enough ids for one header, and few enough fragments to index in bounded memory. */
+const BATCH = 1000;
+
+function* batches<Item>(items: Item[]): Generator<Item[]> {
+  for (let from = 0; from < items.length; from += BATCH) yield items.slice(from, from + BATCH);
+}
+
+/** One replica: the grow-only set, what derives from it, and its block files. */
+export class Store {
+  readonly folder: string;
+  readonly db: Database;
+  readonly keys: Keys;
+  readonly settings: Settings;
+  readonly fragments: FragmentSet;
+  readonly notes: Notes;
+  readonly blocks: Blocks;
+  readonly readings: Readings;
+  readonly origins: Origins;
+
+  constructor(folder: string, db: Database, keys: Keys) {
+    this.folder = folder;
+    this.db = db;
+    this.keys = keys;
+    this.settings = new Settings(db);
+    this.fragments = new FragmentSet(db);
+    this.notes = new Notes(db, keys);
+    this.blocks = new Blocks(db, keys, folder);
+    this.readings = new Readings(db, keys);
+    this.origins = new Origins(db);
+    const outdated = (): boolean => this.settings.get("indexVersion") !== INDEX_VERSION;
+    if (outdated()) db.write(() => outdated() && this.reindex());
+  }
+
+  get latentOnly(): boolean {
+    return this.settings.get("latentOnly") ?? false;
+  }
+
+  get diskBudget(): number {
+    return this.settings.get("diskBudget") ?? DEFAULT_DISK_BUDGET;
+  }
+
+  tagIndex(filter: Filter = {}): TagIndex {
+    return new TagIndex(this.db, this.keys, filter);
+  }
+
+  /** Seals and stores new fragments, all or none. */
+  write(drafts: Draft[]): void {
+    this.merge(drafts.map((draft) => sealFragment(draft, this.keys)));
+  }
+
+  /** Set union, in one transaction. Returns the fragments that brought something new. */
+  merge(fragments: OpenFragment[]): OpenFragment[] {
+    return this.db.write(() => {
+      const fresh = fragments.filter((fragment) => this.fragments.insert(fragment.id, fragment));
+      // A purge could not name the fragments of its note that its author had not seen. Whoever meets one names it.
+      for (const note of this.#derive(fresh)) this.#purgeFragments(note);
+      return fresh;
+    });
+  }
+
+  retract(notes: NoteId[], reason: Exclude<Reason, "purged">): void {
+    this.write([...batches(notes)].map((batch) => ({ meta: { kind: "retraction", notes: batch, reason } })));
+  }
+
+  /** Retracts notes, and leaves nothing of them on this disk but headers. Running it again is harmless. */
+  purge(notes: NoteId[]): void {
+    this.db.write(() => {
+      for (const note of notes) this.#purgeFragments(note);
+    });
+    this.blocks.sweep(notes);
+    this.db.scrub();
+  }
+
+  /** Drops the derived index and builds it again from the set. */
+  reindex(): void {
+    this.db.write(() => {
+      this.db.exec(EMPTY_INDEX);
+      const batch: OpenFragment[] = [];
+      for (const stored of this.fragments.all()) {
+        this.fragments.count(stored.id);
+        const opened = unlessDamaged(() => openFragment({ header: stored.header }, this.keys));
+        if (opened && batch.push(opened) === BATCH) this.#derive(batch.splice(0));
+      }
+      this.#derive(batch);
+      this.settings.update({ indexVersion: INDEX_VERSION });
+    });
+  }
+
+  close(): void {
+    this.db.close();
+  }
+
+  #derive(fragments: OpenFragment[]): NoteId[] {
+    const derivation = new Derivation(this);
+    for (const fragment of fragments) derivation.apply(fragment);
+    return derivation.finish();
+  }
+
+  #purgeFragments(note: NoteId): void {
+    const meta = { kind: "retraction" as const, notes: [note], reason: "purged" as const };
+    this.write([...batches(this.notes.fragments(note))].map((purges) => ({ meta, purges })));
+  }
+}
