@@ -2,6 +2,8 @@
 export const LIMITS = {
   /** One text or record before it is split, and one file that has to be parsed whole (Markdown, text, JSON). */
   textBytes: 64 * 2 ** 20,
+  /** One Markdown file. Its parser holds several objects for each line. */
+  markdownLines: 500_000,
   /** A subject, scope, writer or ref. */
   labelBytes: 1024,
   routeByBytes: 16 * 2 ** 10,
