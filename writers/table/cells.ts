@@ -1,0 +1,79 @@
+import { CsvError, parse } from "csv-parse/sync";
+import { LINE_END, type LineRun } from "./lines.ts";
+
+export interface CellRow {
+  line: number;
+  cells: string[];
+  /** Its quotes do not pair up, so the cells may not be the ones that were meant. */
+  misquoted: boolean;
+}
+
+export interface SplitRun {
+  rows: CellRow[];
+  /** The line of a last row whose quote is still open. That row is not in `rows`. */
+  openFrom?: number;
+}
+
+/** The delimiter of a table with one column. Text never holds it. */
+export const NO_DELIMITER = "\0";
+
+/** Splits lines into rows of trimmed cells, blank rows too. */
+export function splitCells(run: LineRun, delimiter: string): SplitRun {
+  if (run.text.includes('"')) return splitQuoted(run, delimiter);
+  // Without quotes there is nothing to parse, and this is several times faster.
+  return { rows: run.lines.map((text, i) => ({ line: run.line + i, cells: cut(text, delimiter), misquoted: false })) };
+}
+
+function cut(text: string, delimiter: string): string[] {
+  const cells: string[] = [];
+  let start = 0;
+  for (let end = text.indexOf(delimiter); end >= 0; end = text.indexOf(delimiter, start)) {
+    cells.push(text.slice(start, end).trim());
+    start = end + 1;
+  }
+  cells.push(text.slice(start).trim());
+  return cells;
+}
+
+function splitQuoted(run: LineRun, delimiter: string): SplitRun {
+  const options = {
+    delimiter,
+    record_delimiter: ["\r\n", "\n", "\r"],
+    ltrim: true,
+    relax_column_count: true,
+    relax_quotes: true,
+  };
+  let records: string[][];
+  let open = false;
+  try {
+    records = parse(run.text, options);
+  } catch (error) {
+    if (!(error instanceof CsvError && error.code === "CSV_QUOTE_NOT_CLOSED")) throw error;
+    records = parse(`${run.text}\n"`, options).slice(0, -1);
+    open = true;
+  }
+
+  // The parser's own line count takes a quoted CRLF for two lines.
+  let next = 0;
+  const rows = records.map((record): CellRow => {
+    const start = next++;
+    for (const cell of record) if (LINE_END.test(cell)) next += cell.split(LINE_END).length - 1;
+    const row: CellRow = { line: run.line + start, cells: [], misquoted: false };
+    for (const cell of record) {
+      const loose = cell.startsWith('"') && !isQuotedIn(run.lines.slice(start, next), cell);
+      const padded = loose ? /^"(.*)"[ \t]+$/s.exec(cell)?.[1] : undefined;
+      // `"Hi" she said` is taken as it stands, unless its first quote swallowed a boundary.
+      if (loose && padded === undefined) {
+        row.misquoted ||= cell.includes(delimiter) || LINE_END.test(cell) || cell.includes('\\"');
+      }
+      row.cells.push((padded ?? cell).trim());
+    }
+    return row;
+  });
+  return open ? { rows, openFrom: run.line + next } : { rows };
+}
+
+/** With `relax_quotes`, a cell that goes on after its closing quote keeps its opening one. This tells it from `"""`. */
+function isQuotedIn(lines: string[], cell: string): boolean {
+  return lines.join("\n").includes(`"${cell.replaceAll('"', '""').split(LINE_END).join("\n")}"`);
+}

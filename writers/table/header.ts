@@ -1,0 +1,98 @@
+import { type CellRow, NO_DELIMITER, splitCells } from "./cells.ts";
+import { lineRun, type LineRun, runFrom } from "./lines.ts";
+import { fieldKey } from "./row.ts";
+import { inputError } from "./text.ts";
+
+export interface Header {
+  delimiter: string;
+  names: string[];
+  line: number;
+  /** The first line after the header. */
+  bodyLine: number;
+}
+
+interface Reading extends Header {
+  /** Whether the header has a field that the caller expects. */
+  expected: boolean;
+  /** From the header on: the rows that are as wide as it, less those that are not. */
+  support: number;
+}
+
+/** The layout is judged on this many lines, however many have arrived, so that a pipe reads the same as a file. */
+export const SAMPLE_LINES = 50;
+
+const DELIMITERS = [",", ";", "\t", "|"];
+const SEPARATOR_LINE = /^"?sep=([^"])"?[,;\t ]*$/i;
+
+/** Finds the delimiter and the header in a table's first lines. There is none if they are all blank. */
+export function findHeader(start: LineRun, name: string, expectedKeys: ReadonlySet<string>): Header | undefined {
+  const first = start.lines.findIndex((line) => line.trim() !== "");
+  if (first < 0) return undefined;
+  const declared = SEPARATOR_LINE.exec(start.lines[first] ?? "")?.[1];
+  const { lines, line } = runFrom(start, start.line + first + (declared ? 1 : 0));
+  const sample = lineRun(lines.slice(0, SAMPLE_LINES).join("\n"), line);
+
+  const [best, second] = (declared ? [declared, NO_DELIMITER] : [...DELIMITERS, NO_DELIMITER])
+    .flatMap((delimiter) => readWith(sample, delimiter, expectedKeys) ?? [])
+    .sort(compare);
+  if (!best) throw inputError(name, line, "there is no header. Put the names of the columns in the first row.");
+  if (second && compare(best, second) === 0) {
+    const choices = [best, second].map(({ delimiter }) => JSON.stringify(delimiter)).join(" or by ");
+    const fix = `Say which in a first line, such as sep=${best.delimiter}`;
+    throw inputError(name, best.line, `the columns may be separated by ${choices}. ${fix}`);
+  }
+  return best;
+}
+
+function compare(a: Reading, b: Reading): number {
+  return (
+    Number(b.expected) - Number(a.expected) ||
+    Number(a.delimiter === NO_DELIMITER) - Number(b.delimiter === NO_DELIMITER) ||
+    b.support - a.support ||
+    a.line - b.line ||
+    b.names.length - a.names.length
+  );
+}
+
+function readWith(sample: LineRun, delimiter: string, expectedKeys: ReadonlySet<string>): Reading | undefined {
+  const split = splitCells(sample, delimiter);
+  const rows = split.rows.filter((row) => extent(row) > 0);
+  const isExpected = (row: CellRow): boolean => row.cells.some((cell) => expectedKeys.has(fieldKey(cell)));
+  const usual = mostFrequent(rows.map(extent));
+  const fillsTable = (row: CellRow): boolean =>
+    extent(row) >= usual && row.cells.filter(Boolean).length >= usual / 2 && !isComment(row, rows);
+
+  // A title is narrower than the table, or a blank row sets it off. Any other row above the header would be lost data.
+  const candidates = rows.filter((row) => row.cells.some((cell) => /\p{L}/u.test(cell)));
+  const firstFull = rows.find(fillsTable);
+  const mayBeHeader = (row: CellRow): boolean =>
+    !firstFull || row.line <= firstFull.line || rows[rows.indexOf(row) - 1]?.line !== row.line - 1;
+  const named = candidates.filter((row) => isExpected(row) && mayBeHeader(row));
+  const header = named.find(fillsTable) ?? named[0] ?? candidates.find((row) => row === firstFull);
+  if (!header || (header.cells.length < 2 && delimiter !== NO_DELIMITER)) return undefined;
+
+  const below = rows.slice(rows.indexOf(header));
+  const support = below.reduce((sum, row) => sum + (row.cells.length === header.cells.length ? 1 : -1), 0);
+  const expected = named.length > 0;
+  if (!expected && support <= 0 && header !== rows[0]) return undefined;
+  const next = split.rows[split.rows.indexOf(header) + 1];
+  const bodyLine = next?.line ?? split.openFrom ?? sample.line + sample.lines.length;
+  return { delimiter, names: header.cells, line: header.line, bodyLine, expected, support };
+}
+
+/** A row that starts with "#" is a header, as in "#,name", only if no row of words follows it. */
+function isComment(row: CellRow, rows: CellRow[]): boolean {
+  const next = rows[rows.indexOf(row) + 1];
+  return /^# ?\S/.test(row.cells[0] ?? "") && next !== undefined && next.cells.every((cell) => !/^[-\d]/.test(cell));
+}
+
+/** The row's width without the empty cells that a spreadsheet pads it with. */
+function extent(row: CellRow): number {
+  return row.cells.findLastIndex(Boolean) + 1;
+}
+
+/** The greatest of them, if several are as frequent. */
+function mostFrequent(values: number[]): number {
+  const count = (value: number): number => values.filter((other) => other === value).length;
+  return [...new Set(values)].sort((a, b) => count(b) - count(a) || b - a)[0] ?? 0;
+}
