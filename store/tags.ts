@@ -18,12 +18,19 @@ export interface Posting {
 export class TagIndex {
   readonly #db: Database;
   readonly #keys: Keys;
-  readonly #admitted: { sql: string; values: number[] };
+  readonly #admitted: { sql: string; join: string; values: number[] };
 
   constructor(db: Database, keys: Keys, filter: Filter) {
     this.#db = db;
     this.#keys = keys;
-    this.#admitted = conditionOf(filter, keys);
+    const { sql, values } = conditionOf(filter, keys);
+    // CROSS JOIN keeps the postings in the outer loop. Only live notes have any, so no filter needs no join.
+    this.#admitted = { sql, values, join: values.length > 0 ? `CROSS JOIN notes ON notes.row = note AND ${sql}` : "" };
+  }
+
+  /** Runs `work` on one state of the index, whatever other processes write meanwhile. */
+  snapshot<Result>(work: () => Result): Result {
+    return this.#db.read(work);
   }
 
   /** The number of live notes, and the sum of their lengths. */
@@ -31,15 +38,41 @@ export class TagIndex {
     return this.#db.row("SELECT * FROM totals")!;
   }
 
-  /** How many live notes carry the tag. */
-  frequency(tag: number): number {
-    return this.#db.value<number>("SELECT notes FROM frequencies WHERE tag = ?", tag) ?? 0;
+  /** For each tag, how many live notes carry it. */
+  frequencies(tags: number[]): number[] {
+    const sql = "SELECT coalesce((SELECT notes FROM frequencies WHERE tag = value), 0) FROM json_each(?) ORDER BY key";
+    return this.#db.values<number>(sql, JSON.stringify(tags));
+  }
+
+  /** Whether an admitted note carries the tag. */
+  holds(tag: number): boolean {
+    const { join, values } = this.#admitted;
+    return this.#db.value(`SELECT 1 FROM postings ${join} WHERE tag = ? LIMIT 1`, ...values, tag) !== undefined;
   }
 
   postings(tag: number): Posting[] {
-    const { sql, values } = this.#admitted;
-    const join = values.length > 0 ? `JOIN notes ON notes.row = note AND ${sql}` : "";
+    const { join, values } = this.#admitted;
     return this.#db.rows<Posting>(`SELECT note, count, length FROM postings ${join} WHERE tag = ?`, ...values, tag);
+  }
+
+  /** The tag's postings in notes that were admitted before. It takes no longer for a tag that many notes carry. */
+  postingsAmong(tag: number, notes: number[]): Posting[] {
+    const sql = "SELECT note, count, length FROM json_each(?) CROSS JOIN postings ON tag = ? AND note = value";
+    return this.#db.rows<Posting>(sql, JSON.stringify(notes), tag);
+  }
+
+  /** Of the notes with `tag`, those that carry the most weight of `others`; then the shortest, then the newest. */
+  bestHolders(tag: number, others: { tag: number; weight: number }[], limit: number): number[] {
+    const { sql, values } = this.#admitted;
+    const carried = others.map(() => "+ ? * EXISTS (SELECT 1 FROM postings WHERE tag = ? AND note = held.note)");
+    return this.#db.values<number>(
+      `SELECT note FROM postings AS held CROSS JOIN notes ON notes.row = note AND ${sql} WHERE tag = ?
+       ORDER BY 0.0 ${carried.join(" ")} DESC, length, at DESC, id LIMIT ?`,
+      ...values,
+      tag,
+      ...others.flatMap((other) => [other.weight, other.tag]),
+      limit,
+    );
   }
 
   /** What ties are broken by. */

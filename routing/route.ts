@@ -1,0 +1,68 @@
+import type { NoteId, TagIndex } from "../store/index.ts";
+import type { Link } from "./links.ts";
+import { byAge, Matcher } from "./matcher.ts";
+import { parseQuestion } from "./question.ts";
+import type { QuestionTerm } from "./question.ts";
+import type { Tagger } from "./tagger.ts";
+import { stepsOf, walk } from "./walk.ts";
+import type { Path } from "./walk.ts";
+import { WEIGHTS } from "./weights.ts";
+
+export interface RoutedNote {
+  id: NoteId;
+  at: number;
+  /** What notes are ranked by. */
+  score: number;
+  /** Its own match with the question, before any hop. */
+  direct: number;
+  /** The terms that it holds, as indexes. */
+  matched: number[];
+  /** The hop that reached it. */
+  via?: { from: NoteId; link: Link["kind"] };
+}
+
+export interface Route {
+  /** The question's content words. */
+  terms: QuestionTerm[];
+  /** Best first, starting with the chain. Empty when no note shares a content word with the question. */
+  notes: RoutedNote[];
+  /** The best path of the walk, first hop first. It is one note when no path does clearly better. */
+  chain: RoutedNote[];
+}
+
+/** The `k` notes most likely to answer the question. Replicas with the same fragments give the same route. */
+export function route(index: TagIndex, tagger: Tagger, text: string, k: number): Route {
+  return index.snapshot(() => {
+    const question = parseQuestion(index, tagger, text);
+    const { terms } = question;
+    const matcher = new Matcher(index, question, k);
+    const paths = walk(index, question, matcher);
+    const [best] = paths;
+    if (!best) return { terms, notes: [], chain: [] };
+
+    const routed = ({ last, before, link }: Path, score: number): RoutedNote => ({
+      id: last.id,
+      at: last.at,
+      score,
+      direct: last.direct,
+      matched: [...terms.keys()].filter((i) => last.earnings[i]! > 0),
+      ...(before && link && { via: { from: before.last.id, link: link.kind } }),
+    });
+    const single = paths.find((path) => !path.before && path.last === matcher.pool[0])!;
+    const covers = terms.every((_, i) => single.last.earnings[i]! > 0);
+    const spans = !covers && best.value > single.value * (1 + WEIGHTS.chain);
+    const top = best.value + WEIGHTS.own * single.last.direct;
+    const chain = stepsOf(spans ? best : single).map((step) => routed(step, top));
+
+    const seen = new Set(chain.map((note) => note.id));
+    const others: RoutedNote[] = [];
+    for (const path of paths) {
+      for (const step of stepsOf(path)) {
+        if (!seen.has(step.last.id)) others.push(routed(step, path.value + WEIGHTS.own * step.last.direct));
+        seen.add(step.last.id);
+      }
+    }
+    others.sort((a, b) => b.score - a.score || byAge(a, b));
+    return { terms, notes: [...chain, ...others].slice(0, k), chain };
+  });
+}
