@@ -1,0 +1,69 @@
+import envPaths from "env-paths";
+import { resolve } from "node:path";
+import { MasreadError } from "../errors.ts";
+
+/** A model that is published as safetensors, and imported here. */
+export interface CatalogModel {
+  repository: string;
+  weights: "Q4_0" | "Q8_0";
+  /** SHA-256 of each published file that the import reads. */
+  files: Record<"config.json" | "tokenizer.json" | "tokenizer_config.json" | "model.safetensors", string>;
+  /** SHA-256 of the imported file. Stored blocks are tied to it, so the import must never give other bytes. */
+  gguf: string;
+}
+
+const TOKENIZER = {
+  "tokenizer.json": "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c",
+  "tokenizer_config.json": "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df",
+};
+
+export const CATALOG = new Map<string, CatalogModel>(
+  Object.entries({
+    "smollm2-135m": {
+      repository: "HuggingFaceTB/SmolLM2-135M-Instruct",
+      weights: "Q8_0",
+      files: {
+        "config.json": "8eb740e8bbe4cff95ea7b4588d17a2432deb16e8075bc5828ff7ba9be94d982a",
+        ...TOKENIZER,
+        "model.safetensors": "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",
+      },
+      gguf: "5702ab8853002700fb838ba10ca04e5e69eab83066158e6888ab5720db6eb637",
+    },
+    "smollm2-360m": {
+      repository: "HuggingFaceTB/SmolLM2-360M-Instruct",
+      weights: "Q8_0",
+      files: {
+        "config.json": "224f72354f10d617a359cc82ad15a3c96e866b9b2ffadb81997eeea9e88e22ee",
+        ...TOKENIZER,
+        "model.safetensors": "e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e",
+      },
+      gguf: "f90b96c6d2341249acf21d193da36eb7b968adce1655d59bcb603f959b404201",
+    },
+    "smollm2-1.7b": {
+      repository: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+      weights: "Q4_0",
+      files: {
+        "config.json": "994f50b16abb4ae00880baefe03c10260b5bd608d2bf586f7056ca05a534feea",
+        ...TOKENIZER,
+        "model.safetensors": "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8",
+      },
+      gguf: "939e8c7ab3bed066ff9efe88eb9f5961d34225c1a200f0bcf4f7087633986b12",
+    },
+  } satisfies Record<string, CatalogModel>),
+);
+
+export const DEFAULT_MODEL = "smollm2-1.7b";
+
+/** Where models and prompt prefixes are kept. It holds nothing from any store. */
+export function cacheFolder(): string {
+  return resolve(process.env["MASREAD_CACHE"] || envPaths("masread", { suffix: "" }).cache);
+}
+
+/** The form of a model's name that means the same from any folder: a catalog name, an `hf:` URI or an absolute path. */
+export function canonicalModel(model: string): string {
+  if (CATALOG.has(model.toLowerCase())) return model.toLowerCase();
+  if (model.startsWith("hf:")) return model;
+  if (/[\\/]|\.gguf$/i.test(model)) return resolve(model);
+  const names = [...CATALOG.keys()].join(", ");
+  throw new MasreadError("INVALID_INPUT", `"${model}" is no model. Give a GGUF path, an hf: URI, or one of ${names}.`);
+}

@@ -1,0 +1,126 @@
+import type { LlamaModel, Token } from "node-llama-cpp";
+import { blockBytes, cellCount, packBlock, unpackBlock } from "./block.ts";
+import type { Cells } from "./cells.ts";
+import { decode, DRAFT_TOKENS } from "./decode.ts";
+import type { Decoding } from "./decode.ts";
+import type { ModelFile } from "./locate.ts";
+import { loadWeights } from "./native.ts";
+import { prefixCells } from "./prefix.ts";
+import { QUESTION_HEADING, RESTATE_REQUEST } from "./recipe.ts";
+import { sweepScratch } from "./scratch.ts";
+import { Sequence } from "./sequence.ts";
+import { frameOf } from "./template.ts";
+import type { Frame } from "./template.ts";
+
+/** Room for a sentence, a long path or a command line. */
+const ANSWER_TOKENS = 64;
+
+/** What the model may attend to, besides the fixed prefix and the question. */
+export interface Evidence {
+  /** One block is a masked read. Several share their positions, as in the paper's colocated control. */
+  blocks?: Buffer[];
+  /** Follows the blocks, as text. */
+  text?: string;
+}
+
+export interface Reading {
+  text: string;
+  /** The geometric mean of its tokens' probabilities. */
+  confidence: number;
+  /** Tokens put in before the first one came out. Restored cells are not among them. */
+  promptTokens: number;
+  /** All tokens that the model processed. */
+  evaluatedTokens: number;
+}
+
+/** A loaded model. Calls take turns at its one sequence, and each starts from the bare prefix. */
+export class Engine {
+  readonly name: string;
+  readonly fingerprint: string;
+  readonly #model: LlamaModel;
+  readonly #sequence: Sequence;
+  readonly #frame: Frame;
+  readonly #prefix: Cells;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  private constructor(file: ModelFile, model: LlamaModel, sequence: Sequence, frame: Frame, prefix: Cells) {
+    this.name = file.name;
+    this.fingerprint = file.fingerprint;
+    this.#model = model;
+    this.#sequence = sequence;
+    this.#frame = frame;
+    this.#prefix = prefix;
+  }
+
+  static async load(file: ModelFile): Promise<Engine> {
+    sweepScratch();
+    const model = await loadWeights(file);
+    try {
+      const sequence = new Sequence(model);
+      const frame = frameOf(model, file.name);
+      return new Engine(file, model, sequence, frame, await prefixCells(sequence, file.fingerprint, frame.prefix));
+    } catch (error) {
+      await model.dispose();
+      throw error;
+    }
+  }
+
+  /** What a text's block will hold and take, found without running the model. */
+  measure(text: string): { tokens: number; bytes: number } {
+    const tokens = this.#tokens(text).length;
+    return { tokens, bytes: blockBytes(tokens, this.#prefix) };
+  }
+
+  /** The cells of a text after the prefix, at full precision. */
+  cells(text: string, signal?: AbortSignal): Promise<Cells> {
+    return this.#inTurn(async () => {
+      const tokens = this.#tokens(text);
+      await this.#sequence.reset([this.#prefix], tokens.length);
+      await this.#sequence.feed(tokens, 0, signal);
+      return this.#sequence.cells(this.#prefix.count);
+    });
+  }
+
+  async encode(text: string, signal?: AbortSignal): Promise<Buffer> {
+    return packBlock(await this.cells(text, signal));
+  }
+
+  /** A short answer to `question` from `evidence` alone. */
+  answer({ blocks = [], text = "" }: Evidence, question: string, signal?: AbortSignal): Promise<Reading> {
+    const prompt = [text, `${QUESTION_HEADING} ${question}`];
+    return this.#read(blocks, prompt, { maxTokens: ANSWER_TOKENS, oneLine: true, signal });
+  }
+
+  /** The block's note, in the model's words. `draft` only saves time. */
+  restate(block: Buffer, draft = "", signal?: AbortSignal): Promise<Reading> {
+    const maxTokens = Math.ceil(1.1 * cellCount(block)) + 4;
+    return this.#read([block], [RESTATE_REQUEST], { maxTokens, draft: this.#tokens(draft), signal });
+  }
+
+  close(): Promise<void> {
+    return this.#inTurn(() => this.#model.dispose());
+  }
+
+  #read(blocks: Buffer[], texts: string[], decoding: Decoding): Promise<Reading> {
+    return this.#inTurn(async () => {
+      const prompt = [...texts.flatMap((text) => this.#tokens(text)), ...this.#frame.reply];
+      const runs = [this.#prefix, ...blocks.map((block) => unpackBlock(block, this.#prefix))];
+      await this.#sequence.reset(runs, prompt.length + decoding.maxTokens + DRAFT_TOKENS);
+      const before = this.#sequence.evaluated;
+      const { text, probabilities } = await decode(this.#model, this.#sequence, prompt, decoding);
+      const confidence = Math.exp(probabilities.reduce((sum, p) => sum + Math.log(p), 0) / probabilities.length);
+      return { text, confidence, promptTokens: prompt.length, evaluatedTokens: this.#sequence.evaluated - before };
+    });
+  }
+
+  /** Control tokens that a user's text spells out stay plain text. */
+  #tokens(text: string): Token[] {
+    return this.#model.tokenize(text, false, "trimLeadingSpace");
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+}

@@ -1,0 +1,10 @@
+import type { CallOptions } from "../progress.ts";
+import type { Engine } from "./engine.ts";
+import { fetchModel } from "./locate.ts";
+
+/** Fetches a model if need be, and loads it. Nothing heavy is imported before this call. */
+export async function loadEngine(model: string, options: CallOptions = {}): Promise<Engine> {
+  const file = await fetchModel(model, options);
+  const { Engine } = await import("./engine.ts");
+  return Engine.load(file);
+}

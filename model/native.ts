@@ -1,0 +1,52 @@
+import { availableParallelism } from "node:os";
+import type { Llama, LlamaModel } from "node-llama-cpp";
+import { MasreadError, messageOf } from "../errors.ts";
+import type { ModelFile } from "./locate.ts";
+
+let backend: Promise<Llama> | undefined;
+/** llama.cpp gives the reason for a failure only in its log. */
+let lastComplaint = "";
+
+/** One llama.cpp for the process, on a GPU if there is one. It never builds from source, and never prints. */
+async function startBackend(): Promise<Llama> {
+  const { getLlama, LlamaLogLevel } = await import("node-llama-cpp");
+  const llama = await getLlama({
+    build: "never",
+    progressLogs: false,
+    logLevel: LlamaLogLevel.error,
+    logger: (_, message) => (lastComplaint = message.trim()),
+  });
+  // The default is at least four threads, and more threads than cores are many times slower.
+  llama.maxThreads = Math.max(1, Math.min(llama.cpuMathCores, availableParallelism()));
+  return llama;
+}
+
+/** A block stands for its text only if every layer keeps a cell for every token. */
+async function requireFullAttention({ name, path }: ModelFile, llama: Llama): Promise<void> {
+  const { GgufInsights, readGgufFileInfo } = await import("node-llama-cpp");
+  const info = await readGgufFileInfo(path, { sourceType: "filesystem", logWarnings: false });
+  const { isHybrid, isRecurrent, swaSize } = await GgufInsights.from(info, llama);
+  const kind = isHybrid ? "hybrid" : isRecurrent ? "recurrent" : swaSize ? "sliding-window" : undefined;
+  if (!kind) return;
+  const what = `${name} is a ${kind} model (${info.metadata.general.architecture})`;
+  throw new MasreadError(
+    "MODEL_UNSUPPORTED",
+    `${what}, whose cache cannot be cut into blocks. Use one with full attention.`,
+  );
+}
+
+export async function loadWeights(file: ModelFile): Promise<LlamaModel> {
+  lastComplaint = "";
+  try {
+    const llama = await (backend ??= startBackend().catch((error: unknown) => {
+      backend = undefined;
+      throw error;
+    }));
+    await requireFullAttention(file, llama);
+    return await llama.loadModel({ modelPath: file.path });
+  } catch (cause) {
+    if (cause instanceof MasreadError) throw cause;
+    const reason = `${messageOf(cause)} ${lastComplaint}`.trim();
+    throw new MasreadError("MODEL_UNAVAILABLE", `Cannot load the model ${file.path}: ${reason}`, { cause });
+  }
+}

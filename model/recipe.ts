@@ -1,0 +1,58 @@
+/**
+ * The prompt around every block. A block's cells depend on all that precedes them, so the instruction and examples of
+ * a recipe are frozen: to change one word, add a recipe with the next number, and keep this one for the blocks that
+ * follow it. The worked examples cost nothing at read time, since their cells are cached.
+ */
+import { STATE_VERSION } from "./cells.ts";
+
+const RECIPE_NUMBER = 1;
+
+export const NOTES_HEADING = "Notes:\n";
+export const QUESTION_HEADING = "\n\nQuestion:";
+export const RESTATE_REQUEST = "\n\nRepeat the notes word for word.";
+/** What the model answers when the notes do not say. */
+export const UNKNOWN = "unknown";
+
+export const INSTRUCTION = `Answer the question from the notes alone, in as few words as possible. If the notes do not say, answer "${UNKNOWN}".`;
+
+const asking = (notes: string, question: string): string => `${NOTES_HEADING}${notes}${QUESTION_HEADING} ${question}`;
+
+export const EXAMPLES: [user: string, assistant: string][] = [
+  [
+    asking(
+      "Panama Canal: France began the canal in 1881 but gave up because of disease and debt. The United States finished it in 1914, and about 14,000 ships now pass each year.",
+      "Why did the first attempt to dig the canal stop?",
+    ),
+    "disease and debt",
+  ],
+  [
+    `${NOTES_HEADING}Dock C: Crate 88 left at 06:15.\nIt weighs 41.5 kg.${RESTATE_REQUEST}`,
+    "Dock C: Crate 88 left at 06:15.\nIt weighs 41.5 kg.",
+  ],
+  [asking("The east greenhouse is watered on Mondays.", "Who built the east greenhouse?"), UNKNOWN],
+  [
+    asking(
+      "Invoices are printed by the ledger job.\nThe ledger job runs on host b12.",
+      "Which host prints the invoices?",
+    ),
+    "b12",
+  ],
+  [asking("The lift was working.\nLater: The lift is broken.", "Is the lift working?"), "no"],
+  [
+    asking(
+      "Hubble: The telescope was launched in April 1990 by the shuttle Discovery. Its flawed mirror was corrected three years later by a crew of seven astronauts.",
+      "How many people flew to repair the telescope?",
+    ),
+    "seven",
+  ],
+];
+
+/** Names the weights, llama.cpp's state format and the recipe. A block is read only where all three are the same. */
+export function fingerprintOf(weightsHash: string): string {
+  return `${weightsHash.slice(0, 32)}-${STATE_VERSION}-${RECIPE_NUMBER}`;
+}
+
+/** A note as the model sees it. */
+export function noteText({ subject, text }: { subject?: string; text: string }): string {
+  return subject ? `${subject}: ${text}` : text;
+}

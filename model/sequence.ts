@@ -1,0 +1,97 @@
+import { open, readFile } from "node:fs/promises";
+import type { LlamaContextSequence, LlamaModel, Token } from "node-llama-cpp";
+import { MasreadError } from "../errors.ts";
+import { parseState, stateOf } from "./cells.ts";
+import type { Cells } from "./cells.ts";
+import { withScratchFile } from "./scratch.ts";
+
+/** A context takes its memory at once (200 kB a cell on the default model), so it starts small and grows in steps. */
+const CONTEXT_STEP = 1024;
+
+/** Tokens evaluated between looks at the abort signal. Fixed, because cells differ slightly with the batch size. */
+const BATCH_TOKENS = 256;
+
+/** The model's best next token, and its probability. */
+export interface Choice {
+  token: Token;
+  probability: number;
+}
+
+/** One llama.cpp sequence. There is no mask input: the cells that the sequence holds are the mask. */
+export class Sequence {
+  readonly #model: LlamaModel;
+  #sequence: LlamaContextSequence | undefined;
+  /** Tokens that the model has processed, in all. */
+  evaluated = 0;
+
+  constructor(model: LlamaModel) {
+    this.#model = model;
+  }
+
+  /** Makes the sequence hold `runs` and nothing else, with room for `room` more tokens. */
+  async reset(runs: Cells[], room: number): Promise<void> {
+    const sequence = await this.#withCapacity(runs.reduce((sum, { count }) => sum + count, room));
+    const [first, ...rest] = runs;
+    if (!first) return sequence.clearHistory();
+    await withScratchFile(async (path) => {
+      const file = await open(path, "wx");
+      const pieces = stateOf([first, ...rest]);
+      const { bytesWritten } = await file.writev(pieces).finally(() => file.close());
+      if (bytesWritten < pieces.reduce((sum, { byteLength }) => sum + byteLength, 0)) {
+        throw new MasreadError("DISK_FULL", "The folder for temporary files is full. Set TMPDIR to another.");
+      }
+      await sequence.loadStateFromFile(path, { acceptRisk: true });
+    });
+  }
+
+  /** A full context would shift its cells, so the room is secured beforehand. */
+  async #withCapacity(cells: number): Promise<LlamaContextSequence> {
+    const limit = this.#model.trainContextSize;
+    if (cells >= limit) {
+      throw new MasreadError("LIMIT_EXCEEDED", `This needs ${cells} tokens of context, and the model has ${limit}.`);
+    }
+    if (this.#sequence && cells < this.#sequence.contextSize) return this.#sequence;
+    await this.#sequence?.context.dispose();
+    this.#sequence = undefined;
+    const context = await this.#model.createContext({
+      contextSize: Math.min(limit, CONTEXT_STEP * Math.ceil((cells + 1) / CONTEXT_STEP)),
+      // Left to itself it varies by machine, and changes the layout of the values.
+      flashAttention: true,
+      batchSize: 2 * BATCH_TOKENS,
+      threads: this.#model.llama.maxThreads,
+    });
+    return (this.#sequence = context.getSequence());
+  }
+
+  /** Evaluates `tokens`, and returns the model's choice after each of the last `choices` of them. */
+  async feed(tokens: Token[], choices: number, signal?: AbortSignal): Promise<Choice[]> {
+    const generateNext = { token: true, confidence: true, options: { temperature: 0 } };
+    const inputs = tokens.map((token, i) =>
+      i < tokens.length - choices ? token : ([token, { generateNext }] satisfies [Token, object]),
+    );
+    const chosen: Choice[] = [];
+    for (let from = 0; from < inputs.length; from += BATCH_TOKENS) {
+      signal?.throwIfAborted();
+      const batch = inputs.slice(from, from + BATCH_TOKENS);
+      for (const output of await this.#sequence!.controlledEvaluate(batch)) {
+        if (output) chosen.push({ token: output.next.token!, probability: output.next.confidence! });
+      }
+      this.evaluated += batch.length;
+    }
+    return chosen;
+  }
+
+  /** Takes back the last `count` tokens. */
+  async rewind(count: number): Promise<void> {
+    const end = this.#sequence!.nextTokenIndex;
+    if (count > 0) await this.#sequence!.eraseContextTokenRanges([{ start: end - count, end }]);
+  }
+
+  /** The cells from position `start` on. */
+  cells(start: number): Promise<Cells> {
+    return withScratchFile(async (path) => {
+      await this.#sequence!.saveStateToFile(path);
+      return parseState(await readFile(path), start);
+    });
+  }
+}

@@ -1,0 +1,13 @@
+/** How far one task of a long call has come. */
+export interface Progress {
+  task: string;
+  done: number;
+  total?: number;
+  unit: "bytes" | "notes" | "fragments" | "rows";
+}
+
+/** What every long call takes. */
+export interface CallOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
