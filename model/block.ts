@@ -96,8 +96,8 @@ function quantise(plane: Uint16Array, bits: 4 | 8, out: Uint8Array): void {
   }
 }
 
-/** The cells of a block that follows `prefix`. Throws `DAMAGED` unless it has exactly the shape that this implies. */
-export function unpackBlock(block: Buffer, prefix: Cells): Cells {
+/** Throws `DAMAGED` unless the block has exactly the shape of one that follows `prefix`. */
+export function checkBlock(block: Buffer, prefix: Cells): Precision {
   const precision = { keyBits: block[0], valueBits: block[1] } as Precision;
   const count = cellCount(block);
   const fits =
@@ -106,6 +106,12 @@ export function unpackBlock(block: Buffer, prefix: Cells): Cells {
     block.readUInt32LE(2) === prefix.count &&
     block.length === blockBytes(count, prefix, precision);
   if (!fits) throw new MasreadError("DAMAGED", "The block does not have the shape of this model's cache.");
+  return precision;
+}
+
+export function unpackBlock(block: Buffer, prefix: Cells): Cells {
+  const precision = checkBlock(block, prefix);
+  const count = cellCount(block);
   let at = HEADER_BYTES;
   const planes = prefix.planes.map((like, i) => {
     const plane = new Uint16Array((like.length / prefix.count) * count);

@@ -11,6 +11,8 @@ export interface Decoding {
   /** What the model is expected to say. It saves time where it is right; each token is still the model's own choice. */
   draft?: Token[];
   signal?: AbortSignal;
+  /** Called with all that is said so far. */
+  onText?: (text: string) => void;
 }
 
 export interface Decoded {
@@ -37,7 +39,7 @@ export async function decode(
   prompt: Token[],
   options: Decoding,
 ): Promise<Decoded> {
-  const { maxTokens, oneLine, draft = [], signal } = options;
+  const { maxTokens, oneLine, draft = [], signal, onText } = options;
   const said: Token[] = [];
   const probabilities: number[] = [];
   const spoken = (): string => model.detokenize(said).trimStart();
@@ -50,8 +52,10 @@ export async function decode(
     const guesses = continuation(draft, said);
     const choices = await sequence.feed([...pending, ...guesses], guesses.length + 1, signal);
     const right = choices.findIndex(({ token }, i) => token !== guesses[i]);
-    if (!choices.slice(0, right + 1).every(take)) break;
+    const more = choices.slice(0, right + 1).every(take);
+    const text = (oneLine ? spoken().split("\n")[0]! : spoken()).trimEnd();
+    onText?.(text);
+    if (!more) return { text, probabilities };
     await sequence.rewind(guesses.length - right);
   }
-  return { text: (oneLine ? spoken().split("\n")[0]! : spoken()).trimEnd(), probabilities };
 }

@@ -1,5 +1,5 @@
 import type { LlamaModel, Token } from "node-llama-cpp";
-import { blockBytes, cellCount, packBlock, unpackBlock } from "./block.ts";
+import { blockBytes, cellCount, checkBlock, packBlock, unpackBlock } from "./block.ts";
 import type { Cells } from "./cells.ts";
 import { decode, DRAFT_TOKENS } from "./decode.ts";
 import type { Decoding } from "./decode.ts";
@@ -22,6 +22,8 @@ export interface Evidence {
   /** Follows the blocks, as text. */
   text?: string;
 }
+
+export type Watch = Pick<Decoding, "signal" | "onText">;
 
 export interface Reading {
   text: string;
@@ -71,6 +73,11 @@ export class Engine {
     return { tokens, bytes: blockBytes(tokens, this.#prefix) };
   }
 
+  /** Throws `DAMAGED` unless the block has the shape of this model's cache. */
+  check(block: Buffer): void {
+    checkBlock(block, this.#prefix);
+  }
+
   /** The cells of a text after the prefix, at full precision. */
   cells(text: string, signal?: AbortSignal): Promise<Cells> {
     return this.#inTurn(async () => {
@@ -86,15 +93,15 @@ export class Engine {
   }
 
   /** A short answer to `question` from `evidence` alone. */
-  answer({ blocks = [], text = "" }: Evidence, question: string, signal?: AbortSignal): Promise<Reading> {
+  answer({ blocks = [], text = "" }: Evidence, question: string, watch: Watch = {}): Promise<Reading> {
     const prompt = [text, `${QUESTION_HEADING} ${question}`];
-    return this.#read(blocks, prompt, { maxTokens: ANSWER_TOKENS, oneLine: true, signal });
+    return this.#read(blocks, prompt, { maxTokens: ANSWER_TOKENS, oneLine: true, ...watch });
   }
 
   /** The block's note, in the model's words. `draft` only saves time. */
-  restate(block: Buffer, draft = "", signal?: AbortSignal): Promise<Reading> {
+  restate(block: Buffer, draft = "", watch: Watch = {}): Promise<Reading> {
     const maxTokens = Math.ceil(1.1 * cellCount(block)) + 4;
-    return this.#read([block], [RESTATE_REQUEST], { maxTokens, draft: this.#tokens(draft), signal });
+    return this.#read([block], [RESTATE_REQUEST], { maxTokens, draft: this.#tokens(draft), ...watch });
   }
 
   close(): Promise<void> {
@@ -115,7 +122,7 @@ export class Engine {
 
   /** Control tokens that a user's text spells out stay plain text. */
   #tokens(text: string): Token[] {
-    return this.#model.tokenize(text, false, "trimLeadingSpace");
+    return this.#model.tokenize(text.toWellFormed().normalize(), false, "trimLeadingSpace");
   }
 
   #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {

@@ -35,7 +35,8 @@ async function requireFullAttention({ name, path }: ModelFile, llama: Llama): Pr
   );
 }
 
-export async function loadWeights(file: ModelFile): Promise<LlamaModel> {
+/** Runs `work` on a file that is known to be a model we can use, and names the file in any failure. */
+async function withUsable<Result>(file: ModelFile, work: (llama: Llama) => Promise<Result>): Promise<Result> {
   lastComplaint = "";
   try {
     const llama = await (backend ??= startBackend().catch((error: unknown) => {
@@ -43,10 +44,18 @@ export async function loadWeights(file: ModelFile): Promise<LlamaModel> {
       throw error;
     }));
     await requireFullAttention(file, llama);
-    return await llama.loadModel({ modelPath: file.path });
+    return await work(llama);
   } catch (cause) {
     if (cause instanceof MasreadError) throw cause;
     const reason = `${messageOf(cause)} ${lastComplaint}`.trim();
     throw new MasreadError("MODEL_UNAVAILABLE", `Cannot load the model ${file.path}: ${reason}`, { cause });
   }
+}
+
+export function checkWeights(file: ModelFile): Promise<void> {
+  return withUsable(file, async () => {});
+}
+
+export function loadWeights(file: ModelFile): Promise<LlamaModel> {
+  return withUsable(file, (llama) => llama.loadModel({ modelPath: file.path }));
 }

@@ -10,6 +10,8 @@ const RECIPE_NUMBER = 1;
 export const NOTES_HEADING = "Notes:\n";
 export const QUESTION_HEADING = "\n\nQuestion:";
 export const RESTATE_REQUEST = "\n\nRepeat the notes word for word.";
+/** Comes before a note that is newer than the one above it. */
+export const LATER = "Later: ";
 /** What the model answers when the notes do not say. */
 export const UNKNOWN = "unknown";
 

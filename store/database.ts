@@ -43,6 +43,10 @@ export class Database {
     return this.value<number>("PRAGMA user_version") ?? 0;
   }
 
+  get bytes(): number {
+    return this.value<number>("PRAGMA page_count")! * this.value<number>("PRAGMA page_size")!;
+  }
+
   #statement(sql: string): Sqlite.Statement<Value[]> {
     let statement = this.#statements.get(sql);
     if (!statement) this.#statements.set(sql, (statement = this.#connection.prepare(sql)));

@@ -19,7 +19,8 @@ export function conditionOf({ scope, writer, since, until }: Filter, keys: Keys)
     ["notes.scope = ?", labelTag(keys, scope)],
     ["notes.writer = ?", labelTag(keys, writer)],
     ["notes.at >= ?", since],
-    ["notes.at <= ?", until],
+    // Notes written within one millisecond keep their order by fractions of it.
+    ["notes.at < ? + 1", until],
   ].filter((test): test is [string, number] => typeof test[1] === "number");
   return { sql: ["notes.live", ...tests.map(([sql]) => sql)].join(" AND "), values: tests.map(([, value]) => value) };
 }

@@ -38,7 +38,7 @@ export const NoteMeta = z.object({
   content: ContentId,
   generation: Count,
   /** Present with a card. Of a note's cards, the greatest (at, revision, fragment id) counts. */
-  at: z.int().min(-MAX_TIME).max(MAX_TIME).optional(),
+  at: z.number().min(-MAX_TIME).max(MAX_TIME).optional(),
   revision: Count.optional(),
   replaces: z.array(NoteId).optional(),
   /** Present with a block: the fingerprint of the model that made it. */

@@ -97,10 +97,9 @@ export class Notes {
     return id && this.live(id);
   }
 
-  /** Why the newest generation of some content is retracted, if it is. */
-  lastRetraction(content: ContentId): Reason | undefined {
-    const id = this.#db.value<NoteId>("SELECT id FROM notes WHERE content = ? ORDER BY generation DESC", content);
-    return id && this.retraction(id);
+  /** The newest generation of some content, live or not. */
+  latest(content: ContentId): NoteId | undefined {
+    return this.#db.value("SELECT id FROM notes WHERE content = ? ORDER BY generation DESC", content);
   }
 
   replaces(id: NoteId): NoteId[] {

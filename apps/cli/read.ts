@@ -1,0 +1,61 @@
+import { Option } from "commander";
+import type { Command } from "commander";
+import { READ_MODES } from "../../memory/index.ts";
+import type { AskOptions, AskResult, RecallOptions } from "../../memory/index.ts";
+import { renderTrace } from "./explain.ts";
+import { EXIT, renderNote, say, shortId } from "./output.ts";
+import { examples, run, wholeNumber, withFilters, withModel } from "./run.ts";
+
+const SOURCE_CHARACTERS = 160;
+
+function renderAnswer({ answer, sources, conflict = [] }: AskResult): string[] {
+  if (answer === null) return [];
+  const sides = conflict.map((side) => `  ${shortId(side.id)} says ${side.answer ?? "nothing on this"}`);
+  return [
+    answer,
+    ...(sides.length > 0
+      ? ["", "These notes replaced the same one. Forget or replace one to settle it:", ...sides]
+      : []),
+    "",
+    "Sources:",
+    ...sources.flatMap((source) => renderNote(source, SOURCE_CHARACTERS)),
+  ];
+}
+
+export function registerRead(program: Command): void {
+  withFilters(program.command("recall"))
+    .description("list the notes that a question routes to, best first, without the model")
+    .argument("<question...>")
+    .option("-k <count>", "the most notes to list (default: 5)", wholeNumber)
+    .addHelpText("after", examples('masread recall "Which pump is offline?"'))
+    .action(async (words: string[], options: RecallOptions, command: Command) => {
+      const { notes } = await run(
+        command,
+        (memory) => memory.recall(words.join(" "), options),
+        (result) => result.notes.flatMap((note) => renderNote(note)),
+      );
+      if (notes.length > 0) return;
+      say("No evidence found. No note shares a word with the question.");
+      process.exitCode = EXIT.noEvidence;
+    });
+
+  withModel(withFilters(program.command("ask")))
+    .description("answer a question from the stored notes, with its sources")
+    .argument("<question...>")
+    .addOption(
+      new Option("--read <mode>", "how to read; colocated and text are controls").choices(READ_MODES).default("masked"),
+    )
+    .option("-k <count>", "the most notes to consider (default: 4)", wholeNumber)
+    .option("--explain", "show each stage: what was routed and why, what each read said, tokens and time")
+    .addHelpText("after", examples('masread ask "Which pump is offline?" --explain'))
+    .action(async (words: string[], options: AskOptions & { explain?: boolean }, command: Command) => {
+      const { answer, trace } = await run(
+        command,
+        (memory, watch) => memory.ask(words.join(" "), { ...options, ...watch }),
+        (result) => [...renderAnswer(result), ...(options.explain ? ["", ...renderTrace(result.trace)] : [])],
+      );
+      if (answer !== null) return;
+      say(`No evidence found. ${trace.reason}`);
+      process.exitCode = EXIT.noEvidence;
+    });
+}

@@ -1,0 +1,71 @@
+import { InvalidArgumentError } from "commander";
+import type { Command } from "commander";
+import prettyBytes from "pretty-bytes";
+import type { InitOptions, StatusResult, VerifyResult } from "../../memory/index.ts";
+import { EXIT, plural } from "./output.ts";
+import { examples, run } from "./run.ts";
+
+function byteCount(text: string): number {
+  const [, amount, prefix] = /^(\d+(?:\.\d+)?) ?([kmgt]|(?=b))b?$/i.exec(text) ?? [];
+  if (!amount) throw new InvalidArgumentError("Give a size with its unit, such as 500MB or 20GB.");
+  return Math.round(Number(amount) * 1000 ** ["", "k", "m", "g", "t"].indexOf(prefix!.toLowerCase()));
+}
+
+function renderStatus({
+  path,
+  model,
+  latentOnly,
+  notes,
+  deferred,
+  fragments,
+  blocks,
+  disk,
+  digest,
+}: StatusResult): string[] {
+  return [
+    `Store      ${path}${latentOnly ? " (latent-only)" : ""}`,
+    `Model      ${model}`,
+    `Notes      ${notes}${deferred > 0 ? `, ${deferred} not encoded yet` : ""}`,
+    `Fragments  ${fragments}, in a database of ${prettyBytes(disk.database)}`,
+    `Blocks     ${blocks}, taking ${prettyBytes(disk.blocks)} of ${prettyBytes(disk.budget)}`,
+    `Digest     ${digest}`,
+  ];
+}
+
+function renderVerified({ ok, problems, fragments }: VerifyResult): string[] {
+  if (ok) return [`No damage found in ${plural(fragments, "fragment")} and their blocks.`];
+  return [
+    ...problems.map(({ where, message }) => `${where}: ${message}`),
+    `Found ${plural(problems.length, "problem")}.`,
+  ];
+}
+
+export function registerStore(program: Command): void {
+  program
+    .command("init")
+    .description("make a store, or change its settings; the first `add` makes one too")
+    .option("--model <model>", "a GGUF path, an hf: URI, smollm2-135m, smollm2-360m or smollm2-1.7b (the default)")
+    .option("--latent-only", "keep no text, only blocks and tags; for a new store only")
+    .option("--disk-budget <size>", "what blocks may take (default: 5GB)", byteCount)
+    .addHelpText("after", examples("masread init --model smollm2-360m --disk-budget 20GB"))
+    .action(async (options: InitOptions, command: Command) => {
+      await run(command, (memory) => memory.init(options), renderStatus);
+    });
+
+  program
+    .command("status")
+    .description("show the counts, the model and the disk use")
+    .addHelpText("after", examples("masread status --json"))
+    .action(async (_: object, command: Command) => {
+      await run(command, (memory) => memory.status(), renderStatus);
+    });
+
+  program
+    .command("verify")
+    .description("check every hash, signature and seal")
+    .addHelpText("after", examples("masread verify"))
+    .action(async (_: object, command: Command) => {
+      const { ok } = await run(command, (memory, watch) => memory.verify(watch), renderVerified);
+      if (!ok) process.exitCode = EXIT.failed;
+    });
+}

@@ -1,0 +1,104 @@
+import { Option } from "commander";
+import type { Command } from "commander";
+import { statSync } from "node:fs";
+import prettyBytes from "pretty-bytes";
+import prettyMs from "pretty-ms";
+import { MasreadError } from "../../errors.ts";
+import type { AddInput, AddOptions, AddResult, Estimate } from "../../memory/index.ts";
+import { readText } from "../../writers/index.ts";
+import { indent, plural, say } from "./output.ts";
+import { collect, examples, run, withModel } from "./run.ts";
+
+/** More ids than this are of use only to a program, which has `--json`. */
+const IDS_SHOWN = 20;
+const UNREAD_SHOWN = 10;
+
+interface AddFlags extends AddOptions {
+  file?: string[];
+  ref?: string;
+  routeBy?: string;
+  replaces?: string[];
+}
+
+async function inputOf(text: string | undefined, { file, ref, routeBy, replaces }: AddFlags): Promise<AddInput> {
+  if (file && text !== undefined) throw new MasreadError("INVALID_INPUT", "Give a text or --file, not both.");
+  if (file) return { files: file };
+  if (text === undefined) throw new MasreadError("INVALID_INPUT", "Give a text, --file PATH, or - for standard input.");
+  if (/^\S{1,200}\.\w+$/.test(text) && statSync(text, { throwIfNoEntry: false })?.isFile()) {
+    throw new MasreadError(
+      "INVALID_INPUT",
+      `${text} is a file. Add it with --file, or pipe in its name to store that.`,
+    );
+  }
+  return { text: text === "-" ? await readText(process.stdin) : text, ref, routeBy, replaces };
+}
+
+function reportAdded(result: AddResult): void {
+  const { added, repeated, unchanged, skipped, retracted, deferred, unread, preview } = result;
+  for (const { path, reason } of unread.slice(0, UNREAD_SHOWN)) say(`Not read: ${path}: ${reason}`);
+  if (unread.length > UNREAD_SHOWN) say(`Not read: ${plural(unread.length - UNREAD_SHOWN, "more file")}.`);
+  const details = [
+    `${preview ? "Would add" : "Added"} ${plural(added, "note")}`,
+    repeated + unchanged > 0 && `${repeated + unchanged} already stored`,
+    skipped > 0 && `${skipped} left out as forgotten or replaced`,
+    retracted > 0 && `${retracted} outdated and retracted`,
+  ];
+  say(`${details.filter(Boolean).join("; ")}.`);
+  if (deferred === 0) return;
+  say(`Deferred ${plural(deferred, "block")}. ${result.deferredBecause}`);
+  say("The notes are searchable now, and are encoded at first read or by `masread encode`.");
+}
+
+function renderAdded({ ids, preview }: AddResult): string[] {
+  if (!preview) return ids.length <= IDS_SHOWN ? ids : [];
+  return preview.flatMap(({ outcome, ref, line, subject, text }) => [
+    [outcome, ref, line && `line ${line}`].filter(Boolean).join("  "),
+    indent(subject ? `${subject}: ${text}` : text),
+  ]);
+}
+
+function describe({ notes, tokens, bytes, seconds, overBudget }: Estimate): string {
+  const time = prettyMs(Math.ceil(seconds) * 1000, { unitCount: 2 });
+  const work = `${plural(notes, "note")} to encode (${plural(tokens, "token")}): about ${time}, and ${prettyBytes(bytes)} of disk.`;
+  const rest = `The disk budget has no room for ${plural(overBudget, "note")}, which will be encoded when read.`;
+  return [notes > 0 ? work : "Nothing to encode.", ...(overBudget > 0 ? [rest] : [])].join(" ");
+}
+
+export function registerWrite(program: Command): void {
+  const single = (flags: string, description: string): Option => new Option(flags, description).conflicts("file");
+  withModel(program.command("add"))
+    .description("store a note, standard input, or files and folders")
+    .argument("[text]", "the note, or - to read it from standard input")
+    .option("--file <path...>", "Markdown, text, JSON, JSON Lines or CSV files, or folders of them")
+    .option("--subject <text>", "what the note is about")
+    .option("--scope <name>", "the project or team that it belongs to")
+    .option("--writer <name>", "who wrote it")
+    .option("--at <time>", "when it was true or learnt (default: now)")
+    .addOption(single("--ref <name>", "your own name for it, which comes back with answers"))
+    .addOption(single("--route-by <text>", "make the tags from this text instead"))
+    .addOption(single("--replaces <id>", "retire that note; may be repeated").argParser(collect))
+    .addOption(new Option("--encode", "make the blocks now, however large the input").conflicts("defer"))
+    .option("--defer", "make the blocks later, at first read or by `encode`")
+    .option("--dry-run", "show what would be added, and store nothing")
+    .addHelpText(
+      "after",
+      examples('masread add "Pump 7 is offline." --writer plant-monitor', "masread add --file docs/"),
+    )
+    .action(async (text: string | undefined, flags: AddFlags, command: Command) => {
+      const input = await inputOf(text, flags);
+      reportAdded(await run(command, (memory, watch) => memory.add(input, { ...flags, ...watch }), renderAdded));
+    });
+
+  withModel(program.command("encode"))
+    .description("fetch the model, and make the blocks that are lacking; it resumes after an interruption")
+    .option("--dry-run", "only say how much time and disk it will take")
+    .addHelpText("after", examples("masread encode"))
+    .action(async ({ dryRun }: { dryRun?: boolean }, command: Command) => {
+      await run(
+        command,
+        (memory, watch, note) =>
+          memory.encode({ ...watch, dryRun, onEstimate: (estimate) => note(describe(estimate)) }),
+        ({ encoded, remaining }) => [`Encoded ${plural(encoded, "note")}; ${remaining} without a block.`],
+      );
+    });
+}

@@ -1,0 +1,5 @@
+export { MasreadError } from "./errors.ts";
+export type { ErrorCode } from "./errors.ts";
+export { LIMITS } from "./limits.ts";
+export * from "./memory/index.ts";
+export type { CallOptions, Progress } from "./progress.ts";

@@ -1,0 +1,63 @@
+import { z } from "zod";
+import type { CallOptions } from "../progress.ts";
+import { ask as read, READ_MODES, routeNotes } from "../reader/index.ts";
+import type { ReadMode, Trace } from "../reader/index.ts";
+import { blockSource } from "./blocks.ts";
+import { checked, Count, toFilter, toQuestion } from "./options.ts";
+import type { FilterOptions } from "./options.ts";
+import type { Replica } from "./replica.ts";
+import { viewOf } from "./views.ts";
+import type { NoteView } from "./views.ts";
+
+export interface RecallOptions extends FilterOptions {
+  /** The most notes to return. The default is 5. */
+  k?: number;
+}
+
+export interface RecallResult {
+  /** Best first. */
+  notes: (NoteView & { score: number })[];
+}
+
+export interface AskOptions extends FilterOptions, CallOptions {
+  /** The default is `masked`. `colocated` and `text` are controls, for comparison. */
+  read?: ReadMode;
+  /** The most notes to consider. The default is 4. */
+  k?: number;
+  /** Streams each read as it is decoded: `text` is all of it so far. A later read may supersede it. */
+  onText?: (text: string) => void;
+}
+
+export interface AskResult {
+  /** Null when nothing stored answers the question. `trace.reason` then says why. */
+  answer: string | null;
+  sources: NoteView[];
+  /** Present when sources are in conflict: what each says. `answer` then joins those with "or". */
+  conflict?: { id: string; answer: string | null }[];
+  trace: Trace;
+}
+
+const Recalling = z.object({ k: Count.default(5) });
+const Asking = z.object({ k: Count.default(4), read: z.enum(READ_MODES).default("masked") });
+
+export function recall(replica: Replica, question: string, options: RecallOptions): RecallResult {
+  const { k } = checked(Recalling, options, "options");
+  const filter = toFilter(options);
+  const { notes } = routeNotes(replica, toQuestion(question), k, filter);
+  return { notes: notes.map((note) => ({ ...viewOf(replica.store, note, filter), score: note.score })) };
+}
+
+export async function ask(replica: Replica, question: string, options: AskOptions): Promise<AskResult> {
+  const { signal, onText } = options;
+  const filter = toFilter(options);
+  const asking = { ...checked(Asking, options, "options"), filter, signal, onText };
+  const { store, tagger } = replica;
+  const parts = { store, tagger, engine: () => replica.engine(options), blockOf: blockSource(store, options) };
+  const { answer, sources, conflict, trace } = await read(parts, toQuestion(question), asking);
+  return {
+    answer,
+    sources: sources.map((note) => viewOf(store, note, filter)),
+    ...(conflict && { conflict: conflict.map((side) => ({ id: side.note.id, answer: side.answer })) }),
+    trace,
+  };
+}

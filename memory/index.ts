@@ -1,0 +1,12 @@
+export { READ_MODES } from "../reader/index.ts";
+export type { ReadMode, Step, Trace } from "../reader/index.ts";
+export type { AddOptions, AddResult } from "./add.ts";
+export type { AskOptions, AskResult, RecallOptions, RecallResult } from "./ask.ts";
+export type { EncodeOptions, EncodeResult, Estimate } from "./encode.ts";
+export type { AddInput, FilesInput, NoteInput } from "./input.ts";
+export { openMemory } from "./memory.ts";
+export type { Memory, MemoryOptions } from "./memory.ts";
+export type { ForgetOptions, ForgetResult, ListOptions, ListResult, ShowResult } from "./notes.ts";
+export type { FilterOptions, Time } from "./options.ts";
+export type { InitOptions, StatusResult, VerifyResult } from "./status.ts";
+export type { NoteView } from "./views.ts";

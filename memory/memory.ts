@@ -1,0 +1,119 @@
+import { MasreadError, toMasreadError } from "../errors.ts";
+import type { CallOptions } from "../progress.ts";
+import { add } from "./add.ts";
+import type { AddOptions, AddResult } from "./add.ts";
+import { ask, recall } from "./ask.ts";
+import type { AskOptions, AskResult, RecallOptions, RecallResult } from "./ask.ts";
+import { encode } from "./encode.ts";
+import type { EncodeOptions, EncodeResult } from "./encode.ts";
+import type { AddInput } from "./input.ts";
+import { forget, list, show } from "./notes.ts";
+import type { ForgetOptions, ForgetResult, ListOptions, ListResult, ShowResult } from "./notes.ts";
+import { Replica } from "./replica.ts";
+import { init, status, verify } from "./status.ts";
+import type { InitOptions, StatusResult, VerifyResult } from "./status.ts";
+
+export interface MemoryOptions {
+  /** The store's folder. By default `MASREAD_STORE`, else the nearest `.masread` upwards, else a new one. */
+  path?: string;
+  /** The model for this handle, and for the store if it is new. By default `MASREAD_MODEL`, else the store's. */
+  model?: string;
+  /** With `false`, a missing store is made only by the first write, and reading it fails with `NO_STORE`. */
+  create?: boolean;
+}
+
+/** One replica, open. Calls may overlap, and other processes may use the same folder. */
+export class Memory {
+  readonly #replica: Replica;
+  readonly #running = new Set<Promise<unknown>>();
+  #closed = false;
+
+  constructor({ path, model, create = true }: MemoryOptions) {
+    if (path === "") throw new MasreadError("INVALID_INPUT", "The store's path is empty.");
+    this.#replica = new Replica(path, model);
+    if (create) this.#replica.create();
+  }
+
+  get path(): string {
+    return this.#replica.path;
+  }
+
+  /** Whether the store has been made. */
+  get exists(): boolean {
+    return this.#replica.exists;
+  }
+
+  /** Makes the store, or changes its settings. */
+  init(options: InitOptions = {}): Promise<StatusResult> {
+    return this.#run((replica) => init(replica, options));
+  }
+
+  /** Stores a note, many notes, or files. When it resolves, they are durable. */
+  add(input: AddInput, options: AddOptions = {}): Promise<AddResult> {
+    return this.#run((replica) => add(replica, input, options));
+  }
+
+  /** Fetches and loads the model, and makes the blocks that are lacking, within the disk budget. */
+  encode(options: EncodeOptions = {}): Promise<EncodeResult> {
+    return this.#run((replica) => encode(replica, options));
+  }
+
+  /** The notes that a question routes to. It never loads the model. */
+  recall(question: string, options: RecallOptions = {}): Promise<RecallResult> {
+    return this.#run((replica) => recall(replica, question, options));
+  }
+
+  ask(question: string, options: AskOptions = {}): Promise<AskResult> {
+    return this.#run((replica) => ask(replica, question, options));
+  }
+
+  list(options: ListOptions = {}): Promise<ListResult> {
+    return this.#run(({ store }) => list(store, options));
+  }
+
+  /** A note, live or not. Any unique prefix is an id. */
+  show(id: string): Promise<ShowResult> {
+    return this.#run(({ store }) => show(store, id));
+  }
+
+  forget(ids: string | string[], options: ForgetOptions = {}): Promise<ForgetResult> {
+    return this.#run(({ store }) => forget(store, ids, options));
+  }
+
+  status(): Promise<StatusResult> {
+    return this.#run(status);
+  }
+
+  /** Checks every hash, signature and seal. Damage is reported in the result, not thrown. */
+  verify(options: CallOptions = {}): Promise<VerifyResult> {
+    return this.#run((replica) => verify(replica, options));
+  }
+
+  /** Waits for the calls under way, then frees the model and the database. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.allSettled(this.#running);
+    await this.#replica.close();
+  }
+
+  async #run<Result>(work: (replica: Replica) => Result | Promise<Result>): Promise<Result> {
+    if (this.#closed) throw new MasreadError("CLOSED", "This memory is closed.");
+    const running = Promise.resolve(this.#replica).then(work);
+    this.#running.add(running);
+    try {
+      return await running;
+    } catch (error) {
+      throw toMasreadError(error);
+    } finally {
+      this.#running.delete(running);
+    }
+  }
+}
+
+export async function openMemory(options: MemoryOptions = {}): Promise<Memory> {
+  try {
+    return new Memory(options);
+  } catch (error) {
+    throw toMasreadError(error);
+  }
+}

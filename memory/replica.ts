@@ -1,0 +1,105 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { canonicalModel, DEFAULT_MODEL, loadEngine } from "../model/index.ts";
+import type { Engine } from "../model/index.ts";
+import type { CallOptions } from "../progress.ts";
+import { Tagger } from "../routing/index.ts";
+import { openStore, storeExists } from "../store/index.ts";
+import type { Founding, Store } from "../store/index.ts";
+
+const STORE_NAME = ".masread";
+
+function* upwards(): Generator<string> {
+  for (let folder = process.cwd(); ; folder = dirname(folder)) {
+    yield folder;
+    if (dirname(folder) === folder) return;
+  }
+}
+
+/** `MASREAD_STORE`, else the nearest store upwards, else where a new one goes: at the git root, or here. */
+function locateStore(): string {
+  const named = process.env["MASREAD_STORE"];
+  if (named) return named;
+  const folders = [...upwards()];
+  const home =
+    folders.find((folder) => storeExists(join(folder, STORE_NAME))) ??
+    folders.find((folder) => existsSync(join(folder, ".git")));
+  return join(home ?? process.cwd(), STORE_NAME);
+}
+
+/** The parts that every call works on. Each is opened when it is first needed. */
+export class Replica {
+  readonly path: string;
+  #model: string | undefined;
+  #opened: { store: Store; tagger: Tagger } | undefined;
+  #engine: { model: string; loading: Promise<Engine> } | undefined;
+  /** Engines of a model that is no longer chosen. A call may still be using one. */
+  readonly #retired: Promise<Engine>[] = [];
+
+  constructor(path: string | undefined, model: string | undefined) {
+    this.path = resolve(path ?? locateStore());
+    const chosen = model ?? (process.env["MASREAD_MODEL"] || undefined);
+    this.#model = chosen === undefined ? undefined : canonicalModel(chosen);
+  }
+
+  get exists(): boolean {
+    return storeExists(this.path);
+  }
+
+  /** Throws `NO_STORE` if there is none. */
+  get store(): Store {
+    return this.#open().store;
+  }
+
+  get tagger(): Tagger {
+    return this.#open().tagger;
+  }
+
+  /** The store, which is made if there is none. */
+  create(founding: Founding = {}): Store {
+    return this.#open({ model: this.#model ?? DEFAULT_MODEL, ...founding }).store;
+  }
+
+  #open(founding?: Founding): { store: Store; tagger: Tagger } {
+    if (!this.#opened) {
+      const store = openStore(this.path, founding);
+      this.#opened = { store, tagger: new Tagger(store.keys) };
+    }
+    return this.#opened;
+  }
+
+  get model(): string {
+    return this.#model ?? this.store.settings.get("model") ?? DEFAULT_MODEL;
+  }
+
+  /** Makes `model` the store's own, for this handle too. */
+  chooseModel(model: string): void {
+    this.store.settings.update({ model });
+    this.#model = undefined;
+  }
+
+  async engine({ signal, onProgress }: CallOptions): Promise<Engine> {
+    const { model } = this;
+    const shared = this.#engine?.model === model;
+    if (!shared) {
+      if (this.#engine) this.#retired.push(this.#engine.loading);
+      this.#engine = { model, loading: loadEngine(model, { signal, onProgress }) };
+    }
+    const current = this.#engine!;
+    try {
+      return await current.loading;
+    } catch (error) {
+      if (this.#engine === current) this.#engine = undefined;
+      // The call that began the load may have been cancelled, and this one has not.
+      if (shared && !signal?.aborted) return this.engine({ signal, onProgress });
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#opened?.store.close();
+    const loads = [...this.#retired.splice(0), ...(this.#engine ? [this.#engine.loading] : [])];
+    this.#opened = this.#engine = undefined;
+    for (const load of await Promise.allSettled(loads)) if (load.status === "fulfilled") await load.value.close();
+  }
+}

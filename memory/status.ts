@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { MasreadError } from "../errors.ts";
+import { canonicalModel, catalogFingerprint, checkModel } from "../model/index.ts";
+import type { CallOptions } from "../progress.ts";
+import { verifyStore } from "../store/index.ts";
+import type { Problem } from "../store/index.ts";
+import { checked } from "./options.ts";
+import type { Replica } from "./replica.ts";
+
+/** What is not given stays as it is. */
+export interface InitOptions {
+  /** A GGUF path, an `hf:` URI, or `smollm2-135m`, `smollm2-360m` or `smollm2-1.7b` (the default). */
+  model?: string;
+  /** Keep no text, only blocks and tags. It can be chosen only while the store is empty. */
+  latentOnly?: boolean;
+  /** The bytes that blocks may take. The default is 5 GB. */
+  diskBudget?: number;
+}
+
+export interface Totals {
+  /** Live notes. */
+  notes: number;
+  fragments: number;
+  /** Equal on replicas that hold the same fragments. */
+  digest: string;
+}
+
+export interface StatusResult extends Totals {
+  path: string;
+  model: string;
+  latentOnly: boolean;
+  /** Live notes that have no block here yet. */
+  deferred: number;
+  blocks: number;
+  /** In bytes. */
+  disk: { blocks: number; budget: number; database: number };
+}
+
+export interface VerifyResult extends Totals {
+  ok: boolean;
+  problems: Problem[];
+}
+
+const Initing = z.object({ model: z.string(), latentOnly: z.boolean(), diskBudget: z.int().nonnegative() }).partial();
+
+export async function init(replica: Replica, options: InitOptions): Promise<StatusResult> {
+  const { latentOnly, diskBudget, model: named } = checked(Initing, options, "options");
+  const model = named === undefined ? undefined : canonicalModel(named);
+  if (model) await checkModel(model);
+  const store = replica.create({ latentOnly });
+  store.db.write(() => {
+    if (latentOnly !== undefined && latentOnly !== store.latentOnly && store.fragments.size > 0) {
+      throw new MasreadError("INVALID_INPUT", "A store that holds notes cannot change whether it is latent-only.");
+    }
+    store.settings.update({ latentOnly, diskBudget });
+    if (model) replica.chooseModel(model);
+  });
+  store.blocks.trim(store.diskBudget);
+  return status(replica);
+}
+
+function totals({ store }: Replica): Totals {
+  return store.db.read(() => ({
+    notes: store.notes.count(),
+    fragments: store.fragments.size,
+    digest: store.fragments.digest(),
+  }));
+}
+
+export function status(replica: Replica): StatusResult {
+  const { store, path, model } = replica;
+  const { count, bytes } = store.blocks.usage();
+  return {
+    ...totals(replica),
+    path,
+    model,
+    latentOnly: store.latentOnly,
+    deferred: store.blocks.lacking(catalogFingerprint(model)).length,
+    blocks: count,
+    disk: { blocks: bytes, budget: store.diskBudget, database: store.db.bytes },
+  };
+}
+
+export async function verify(replica: Replica, { signal, onProgress }: CallOptions): Promise<VerifyResult> {
+  const onChecked = (done: number, total: number): void =>
+    onProgress?.({ task: "Verifying", done, total, unit: "fragments" });
+  const problems = await verifyStore(replica.store, { signal, onChecked });
+  return { ...totals(replica), ok: problems.length === 0, problems };
+}

@@ -1,0 +1,96 @@
+/** The ways to get from routed notes to an answer. */
+import { MasreadError } from "../errors.ts";
+import { LATER, noteText } from "../model/index.ts";
+import type { QuestionTerm } from "../routing/index.ts";
+import type { LiveNote } from "../store/index.ts";
+import { isFact, newestLike, revisionOf, shortfall } from "./evidence.ts";
+import type { Candidate } from "./evidence.ts";
+import { isYesOrNo } from "./reads.ts";
+import type { Finding, Reads } from "./reads.ts";
+import type { ReadMode } from "./trace.ts";
+
+/** How much surer, in log confidence, a read must be for each part of the lead's match that its note lacks. */
+const RANK_PRIOR = 3;
+
+export interface Routed {
+  terms: QuestionTerm[];
+  /** Best first. */
+  notes: Candidate[];
+  /** The notes that the question spans, first hop first; or only the best note. */
+  chain: Candidate[];
+}
+
+/** Returns the best finding, which may be a rejected one. */
+type Mode = (reads: Reads, routed: Routed) => Promise<Finding>;
+
+/** Short masked reads, best note first, until no note that is left could overtake the surest answer. */
+async function readUntilSure(reads: Reads, { terms, notes, chain }: Routed): Promise<Finding> {
+  const lead = newestLike(chain[0]!, notes);
+  const first = reads.grounded(await reads.answer([lead]));
+  const sureness = ({ step }: Finding): number => (step.rejected ? -Infinity : Math.log(step.confidence!));
+  let best = { finding: first, score: sureness(first) };
+  for (const note of notes) {
+    const prior = RANK_PRIOR * Math.min(0, note.direct / chain[0]!.direct - 1);
+    const overtaken = !first.step.rejected && newestLike(note, notes) !== note;
+    if (note === lead || overtaken || prior <= best.score || shortfall(terms, [note])) continue;
+    const finding = reads.grounded(await reads.answer([note]));
+    if (sureness(finding) + prior > best.score) best = { finding, score: sureness(finding) + prior };
+  }
+  return best.finding;
+}
+
+/** "Is the road open?" matches the note that says so better than the later one that says "closed". Both must be heard. */
+async function heedRevision(reads: Reads, finding: Finding, { terms, notes }: Routed): Promise<Finding> {
+  const note = notes.find(({ id }) => id === finding.notes.at(-1)!.id)!;
+  const revision = isYesOrNo(finding.step.text) && revisionOf(note, notes, terms);
+  if (!revision) return finding;
+  const given = `${await reads.restate(note)}\n${LATER}${await reads.restate(revision)}`;
+  return reads.grounded(await reads.answer([], given, [note, revision]));
+}
+
+async function composeRestated(reads: Reads, notes: Candidate[]): Promise<Finding> {
+  const texts: string[] = [];
+  for (const note of notes) texts.push(await reads.restate(note));
+  return reads.grounded(await reads.answer([], texts.join("\n"), notes));
+}
+
+/** Restating a paragraph costs more than reading it as text, so a long hop gives only its short answer. */
+async function composeChain(reads: Reads, chain: Candidate[]): Promise<Finding> {
+  if (chain.every(isFact)) return composeRestated(reads, chain);
+  const earlier = chain.slice(0, -1);
+  const lines: string[] = [];
+  for (const note of earlier) {
+    if (isFact(note)) lines.push(await reads.restate(note));
+    else {
+      const { step } = await reads.answer([note]);
+      if (!step.rejected) lines.push(noteText({ subject: note.card.subject, text: step.text }));
+    }
+  }
+  return reads.grounded(await reads.answer(chain.slice(-1), lines.join("\n"), earlier));
+}
+
+const masked: Mode = async (reads, routed) =>
+  routed.chain.length > 1
+    ? composeChain(reads, routed.chain)
+    : heedRevision(reads, await readUntilSure(reads, routed), routed);
+
+/** The paper's read: restate each fragment on the walk's path, then compose. */
+const restate: Mode = async (reads, routed) => {
+  const { chain, notes } = routed;
+  if (chain.length > 1) return composeRestated(reads, chain);
+  return heedRevision(reads, await composeRestated(reads, [newestLike(chain[0]!, notes)]), routed);
+};
+
+/** The control without a mask: all routed blocks in one cache. */
+const colocated: Mode = (reads, { notes }) => reads.answer(notes);
+
+/** The control without blocks: plain retrieval-augmented generation. */
+const text: Mode = (reads, { notes }) => reads.answer([], notes.map(sourceText).join("\n"), notes);
+
+function sourceText({ card: { subject, text } }: LiveNote): string {
+  if (text === undefined)
+    throw new MasreadError("INVALID_INPUT", "The text read needs sources, and this store keeps none.");
+  return noteText({ subject, text });
+}
+
+export const MODES: Record<ReadMode, Mode> = { masked, restate, colocated, text };

@@ -1,0 +1,110 @@
+import { cellCount, noteText, UNKNOWN } from "../model/index.ts";
+import type { Engine, Reading, Watch } from "../model/index.ts";
+import type { Tagger } from "../routing/index.ts";
+import type { LiveNote, Store } from "../store/index.ts";
+import type { Step, Trace } from "./trace.ts";
+
+/** An answer is taken only if the notes that it was read from hold at least this share of its words. */
+const MIN_SUPPORT = 0.5;
+
+export interface ReaderParts {
+  store: Store;
+  tagger: Tagger;
+  engine: () => Promise<Engine>;
+  /** A note's block for the engine, from wherever it can be had. */
+  blockOf: (note: LiveNote, engine: Engine) => Promise<{ block: Buffer; from: Trace["blocks"][number]["from"] }>;
+}
+
+/** What one read, or one composition, came to. */
+export interface Finding {
+  step: Step;
+  notes: LiveNote[];
+}
+
+export function isYesOrNo(text: string): boolean {
+  return /^(yes|no)\b\W*$/i.test(text);
+}
+
+/** The uses of the model that one question may need. Each is recorded in the trace. */
+export class Reads {
+  readonly #parts: ReaderParts;
+  readonly #engine: Engine;
+  readonly #question: string;
+  readonly #trace: Trace;
+  readonly #watch: Watch;
+  readonly #blocks = new Map<string, Buffer>();
+
+  constructor(parts: ReaderParts, engine: Engine, question: string, trace: Trace, watch: Watch) {
+    this.#parts = parts;
+    this.#engine = engine;
+    this.#question = question;
+    this.#trace = trace;
+    this.#watch = watch;
+  }
+
+  /** Puts the question to the blocks of `mask`, followed by `given`, which is the text of the notes `behind` it. */
+  async answer(mask: LiveNote[], given = "", behind: LiveNote[] = []): Promise<Finding> {
+    const blocks: Buffer[] = [];
+    for (const note of mask) blocks.push(await this.#block(note));
+    const text = given && mask.length > 0 ? `\n${given}` : given;
+    const stage = given ? "compose" : "read";
+    const step = await this.#record(stage, mask, () =>
+      this.#engine.answer({ blocks, text }, this.#question, this.#watch),
+    );
+    if (given) step.given = given;
+    if (step.text.replace(/\W+$/, "").toLowerCase() === UNKNOWN || !step.text) step.rejected = "the notes do not say";
+    return { step, notes: [...behind, ...mask] };
+  }
+
+  /** Rejects an answer whose words are not in its notes. Tags tell, so it works without sources. */
+  grounded(finding: Finding): Finding {
+    const { step, notes } = finding;
+    if (step.rejected || isYesOrNo(step.text) || notes.some(({ card }) => card.routedByProxy)) return finding;
+    const sidecars = notes.map(({ card }) => card.sidecar);
+    if (this.#parts.tagger.support(step.text, sidecars) < MIN_SUPPORT) step.rejected = "its words are not in the notes";
+    return finding;
+  }
+
+  /** The note's text, recovered under its mask. A restatement does not depend on the question, so it is cached. */
+  async restate(note: LiveNote): Promise<string> {
+    const { readings } = this.#parts.store;
+    const { fingerprint } = this.#engine;
+    const cached = readings.get(note.id, fingerprint);
+    if (cached !== undefined) {
+      this.#trace.steps.push({
+        stage: "restate",
+        mask: [note.id],
+        text: cached,
+        promptTokens: 0,
+        evaluatedTokens: 0,
+        ms: 0,
+      });
+      return cached;
+    }
+    const block = await this.#block(note);
+    const { subject, text: source } = note.card;
+    const draft = source && noteText({ subject, text: source });
+    const { signal } = this.#watch;
+    const { text } = await this.#record("restate", [note], () => this.#engine.restate(block, draft, { signal }));
+    readings.set(note.id, fingerprint, text);
+    return text;
+  }
+
+  async #block(note: LiveNote): Promise<Buffer> {
+    if (!this.#blocks.has(note.id)) {
+      const started = performance.now();
+      const { block, from } = await this.#parts.blockOf(note, this.#engine);
+      this.#trace.blocks.push({ note: note.id, from, tokens: cellCount(block), ms: performance.now() - started });
+      this.#blocks.set(note.id, block);
+    }
+    return this.#blocks.get(note.id)!;
+  }
+
+  async #record(stage: Step["stage"], mask: LiveNote[], run: () => Promise<Reading>): Promise<Step> {
+    const started = performance.now();
+    const step = { stage, mask: mask.map(({ id }) => id), ...(await run()), ms: performance.now() - started };
+    this.#trace.steps.push(step);
+    this.#trace.evaluatedTokens += step.evaluatedTokens;
+    return step;
+  }
+}

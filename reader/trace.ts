@@ -1,0 +1,46 @@
+import type { NoteId } from "../store/index.ts";
+
+export const READ_MODES = ["masked", "restate", "colocated", "text"] as const;
+export type ReadMode = (typeof READ_MODES)[number];
+
+/** One use of the model. */
+export interface Step {
+  /** `read` puts the question to blocks, `restate` recovers a note's text, and `compose` answers from recovered text. */
+  stage: "read" | "restate" | "compose";
+  /** The notes whose blocks the model could attend to. */
+  mask: string[];
+  /** What the model was given as text, besides the question. */
+  given?: string;
+  text: string;
+  /** Absent for a restatement that came from the cache. */
+  confidence?: number;
+  promptTokens: number;
+  evaluatedTokens: number;
+  ms: number;
+  /** Why the text was not taken as an answer. */
+  rejected?: string;
+}
+
+export interface RoutedTrace {
+  id: string;
+  score: number;
+  /** The words of the question that the note holds. */
+  matched: string[];
+  /** The hop of the walk that reached it. */
+  via?: { from: NoteId; link: string };
+}
+
+/** How an answer came about, by stage. */
+export interface Trace {
+  read: ReadMode;
+  routing: { terms: string[]; notes: RoutedTrace[]; chain: string[]; ms: number };
+  /** The time spent on loading the model. */
+  loadMs: number;
+  /** Where each block came from. `encoded` means that it was made from its source just now. */
+  blocks: { note: string; from: "disk" | "relay" | "encoded"; tokens: number; ms: number }[];
+  steps: Step[];
+  /** Why there is no answer. */
+  reason?: string;
+  evaluatedTokens: number;
+  ms: number;
+}

@@ -1,0 +1,34 @@
+import { noteText } from "../../model/index.ts";
+import type { Engine } from "../../model/index.ts";
+import type { LiveNote, Note, NoteMeta, Store } from "../../store/index.ts";
+
+/** The meta of a fragment that adds a part to a note without touching its card. */
+export function bareMeta({ id, content, generation }: Note): NoteMeta {
+  return { kind: "note", note: id, content, generation };
+}
+
+/** The note as the model sees it, if its source is here. */
+export function sourceOf({ card: { subject, text } }: LiveNote): string | undefined {
+  return text === undefined ? undefined : noteText({ subject, text });
+}
+
+/**
+ * Makes a note's block from its source, and keeps it within the disk budget. Only the first block for a model enters
+ * the set: one that is made again stays local, or the set would grow with every eviction.
+ */
+export async function encodeNote(store: Store, engine: Engine, note: LiveNote, signal?: AbortSignal): Promise<Buffer> {
+  const model = engine.fingerprint;
+  const bytes = await engine.encode(sourceOf(note)!, signal);
+  await store.blocks.stage({ note: note.id, model, bytes }, (block) =>
+    store.db.write(() => {
+      const held = store.blocks.of(note.id).some((other) => other.model === model);
+      if (held || store.notes.retraction(note.id)) return;
+      if (!store.notes.namedBlocks(note.id).some((named) => named.model === model)) {
+        store.write([{ meta: { ...bareMeta(note), model }, payload: { modelName: engine.name }, block }]);
+      }
+      store.blocks.adopt(block);
+    }),
+  );
+  store.blocks.trim(store.diskBudget);
+  return bytes;
+}

@@ -1,0 +1,87 @@
+/** Brings files into the store, so that adding a changed file again replaces what changed. */
+import { realpathSync } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
+import { MasreadError } from "../../errors.ts";
+import type { NoteId, Store } from "../../store/index.ts";
+import { readNoteFile } from "../files/index.ts";
+import type { NoteFile } from "../files/index.ts";
+import { canonicalLabel, tidy } from "./note.ts";
+import type { NewNote } from "./note.ts";
+import { contentOf } from "./plan.ts";
+import { writeNotes } from "./write.ts";
+import type { Writing } from "./write.ts";
+
+/** What a passage or record gets where its file does not say. */
+export type Defaults = Pick<NewNote, "subject" | "scope" | "writer" | "at">;
+
+async function* notesOf(file: NoteFile, defaults: Defaults): AsyncGenerator<NewNote> {
+  for await (const found of file.notes) {
+    const given = Object.entries(found).filter(([, value]) => value !== undefined);
+    try {
+      yield tidy({ ...defaults, ...Object.fromEntries(given), text: found.text });
+    } catch (cause) {
+      if (!(cause instanceof MasreadError)) throw cause;
+      throw new MasreadError(cause.code, `${file.path}${found.line ? `, line ${found.line}` : ""}: ${cause.message}`);
+    }
+  }
+}
+
+/** Reads a file to its end, so that a fault in it is met before anything is stored. Returns its number of notes. */
+export async function checkFile(path: string, defaults: Defaults, signal?: AbortSignal): Promise<number> {
+  let count = 0;
+  for await (const _ of notesOf(readNoteFile(path), defaults)) {
+    signal?.throwIfAborted();
+    count++;
+  }
+  return count;
+}
+
+/** A file's path from `root`, the same on every system and by whichever linked folder it was reached. */
+function nameOf(path: string, root: string): string {
+  const real = join(realpathSync(dirname(path)), basename(path));
+  return relative(root, real).split(sep).join("/").normalize();
+}
+
+/** Returns the notes that the file once held and no longer does, which are now retracted. */
+export async function importFile(path: string, root: string, defaults: Defaults, writing: Writing): Promise<NoteId[]> {
+  const { store } = writing;
+  const file = readNoteFile(path);
+  const name = nameOf(path, root);
+  const originOf = (scope?: string, ref?: string): string => store.keys.name("origin", name, scope, ref);
+  /** The origins that this pass speaks for: the whole of a prose file, even an empty one, and each id of a record. */
+  const holdings = new Map<string, Set<NoteId>>();
+  if (file.kind === "prose") holdings.set(originOf(canonicalLabel(defaults.scope)), new Set());
+
+  async function* placed(): AsyncGenerator<NewNote> {
+    const seen = new Set<string>();
+    for await (const found of notesOf(file, defaults)) {
+      const note = { ...found, file: name, ref: found.ref ?? name, origin: originOf(found.scope, found.ref) };
+      if (found.ref && !holdings.has(note.origin)) holdings.set(note.origin, new Set());
+      // A repeat counts only for its time. Else the note would move between its two lines with every import.
+      const key = `${contentOf(store, note)} ${note.at}`;
+      if (!seen.has(key)) yield note;
+      seen.add(key);
+    }
+  }
+  await writeNotes(placed(), {
+    ...writing,
+    onNote: (note, id, outcome) => {
+      holdings.get(note.origin!)?.add(id);
+      writing.onNote(note, id, outcome);
+    },
+  });
+  return writing.dryRun ? retire(store, holdings, true) : store.db.write(() => retire(store, holdings, false));
+}
+
+function retire(store: Store, holdings: Map<string, Set<NoteId>>, dryRun: boolean): NoteId[] {
+  const gone: NoteId[] = [];
+  for (const [origin, held] of holdings) {
+    for (const id of store.origins.notesFrom(origin).filter((taken) => !held.has(taken))) {
+      const elsewhere = store.origins.of(id).some((other) => other !== origin);
+      if (!elsewhere && !store.notes.retraction(id)) gone.push(id);
+      if (!dryRun) store.origins.remove(origin, id);
+    }
+  }
+  if (!dryRun) store.retract(gone, "replaced");
+  return gone;
+}

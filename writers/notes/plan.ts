@@ -1,0 +1,83 @@
+/** Decides what adding a note comes to, given what the store already holds. */
+import type { Tagger } from "../../routing/index.ts";
+import type { Card, ContentId, LiveNote, NoteId, NoteMeta, Store } from "../../store/index.ts";
+import type { NewNote } from "./note.ts";
+
+export type Outcome =
+  | "added"
+  /** It was there, and now has the new time and writer. */
+  | "repeated"
+  | "unchanged"
+  /** An import met a note that was forgotten or replaced here. */
+  | "skipped";
+
+export interface Plan {
+  id: NoteId;
+  outcome: Outcome;
+  /** Absent when there is nothing to write. */
+  write?: { meta: NoteMeta; card: Card };
+}
+
+let lastTime = 0;
+
+/** Rises with every call, so that notes added in one millisecond keep their order. */
+function now(): number {
+  return (lastTime = Math.max(Date.now(), lastTime + 0.001));
+}
+
+export function contentOf(store: Store, { text, subject, scope, ref }: NewNote): ContentId {
+  return store.keys.name("content", text.normalize(), subject, scope, ref) as ContentId;
+}
+
+function cardOf(store: Store, tagger: Tagger, note: NewNote): Card {
+  const { text, routeBy, subject, scope, writer, ref, file, line } = note;
+  const sidecar = tagger.sidecar(routeBy ? { text: routeBy } : { text, subject });
+  const source = store.latentOnly ? {} : { text, routeBy };
+  return { ...source, subject, scope, writer, ref, file, line, routedByProxy: routeBy ? true : undefined, sidecar };
+}
+
+/** An import of a note that is live writes only what a reader would otherwise miss: a later time, or a new place. */
+function planReimport(store: Store, tagger: Tagger, note: NewNote, live: LiveNote): Plan {
+  const { id, content, generation, card } = live;
+  const later = note.at !== undefined && note.at > live.at;
+  const moved =
+    note.file === card.file && (note.line !== card.line || (!store.latentOnly && note.routeBy !== card.routeBy));
+  if (!later && !moved) return { id, outcome: "unchanged" };
+  const at = later ? note.at : live.at;
+  const meta: NoteMeta = { kind: "note", note: id, content, generation, at, revision: live.revision + 1 };
+  const writer = later ? note.writer : card.writer;
+  return {
+    id,
+    outcome: later ? "repeated" : "unchanged",
+    write: { meta, card: cardOf(store, tagger, { ...note, writer }) },
+  };
+}
+
+export function planNote(store: Store, tagger: Tagger, note: NewNote): Plan {
+  const { notes, origins, keys } = store;
+  const content = contentOf(store, note);
+  const live = notes.holding(content);
+  if (note.origin) {
+    if (live) return planReimport(store, tagger, note, live);
+    // A note that left its origin and is back (A, then B, then A) returns. One that was retired in place does not.
+    const last = notes.latest(content);
+    const reason = last && notes.retraction(last);
+    if (reason && (reason !== "replaced" || origins.of(last).includes(note.origin)))
+      return { id: last, outcome: "skipped" };
+  }
+
+  // A note is of a later generation than all that it replaces. Two replicas can then never replace each other's
+  // notes in a circle, which would lose both.
+  const replaces = new Set(note.replaces);
+  const floor = Math.max(0, ...[...replaces].map((old) => 1 + (notes.get(old)?.generation ?? 0)));
+  const idOf = (generation: number): NoteId => keys.name("note", content, generation) as NoteId;
+  let generation = Math.max(floor, live?.generation ?? 0);
+  while (notes.retraction(idOf(generation))) generation++;
+  const id = idOf(generation);
+  if (live && live.id !== id) replaces.add(live.id);
+
+  const meta: NoteMeta = { kind: "note", note: id, content, generation, at: note.at ?? now() };
+  if (replaces.size > 0) meta.replaces = [...replaces];
+  if (live?.id === id) meta.revision = live.revision + 1;
+  return { id, outcome: live?.id === id ? "repeated" : "added", write: { meta, card: cardOf(store, tagger, note) } };
+}
