@@ -2,7 +2,10 @@
 import type { NoteId, Posting, TagIndex } from "../store/index.ts";
 import type { Clue, Question } from "./question.ts";
 import { isSubject, useOf } from "./tags.ts";
-import { WEIGHTS } from "./weights.ts";
+
+/** BM25's k1 and b. */
+const SATURATION = 0.6;
+const LENGTH_SHARE = 0.6;
 
 /** Postings that are read in full for one question, rarest tags first. Other tags are looked up note by note. */
 const POSTINGS_BUDGET = 1500;
@@ -71,6 +74,7 @@ export class Matcher {
     return [...above, ...tied.sort(byAge).map(({ note }) => note)].slice(0, limit);
   }
 
+  /** Exact scores, for notes that the filter admits. */
   match(notes: number[]): Match[] {
     const fresh = notes.filter((note) => !this.#matches.has(note));
     for (const { tag } of fresh.length > 0 ? this.#common : []) {
@@ -80,13 +84,14 @@ export class Matcher {
     return notes.map((note) => this.#matches.get(note)!);
   }
 
-  /** The weight of the clues that the note is already known to hold, among those that `covered` lacks. */
-  promise(note: number, covered: Float64Array): number {
-    let sum = 0;
-    this.#question.clues.forEach(({ tag, weight }, i) => {
-      if (covered[i] === 0 && this.#postings.get(tag)?.has(note)) sum += weight;
+  /** Adds to each note's score the weight of the rare clues that it holds and `covered` lacks. */
+  promises(scores: Map<number, number>, covered: Float64Array): Map<number, number> {
+    this.#question.clues.forEach((clue, i) => {
+      const holders = this.#postings.get(clue.tag);
+      if (!holders || covered[i]! > 0 || this.#common.includes(clue)) return;
+      for (const [note, score] of scores) if (holders.has(note)) scores.set(note, score + clue.weight);
     });
-    return sum;
+    return scores;
   }
 
   /** Returns a rough score for each note with a rare clue. */
@@ -122,10 +127,9 @@ export class Matcher {
 
   /** BM25's term: 1 for one occurrence in a note of average length. */
   #saturate({ count, length }: Posting): number {
-    const { saturation, lengthShare } = WEIGHTS;
     const { times } = useOf(count);
-    const bulk = 1 - lengthShare + (lengthShare * length) / this.#averageLength;
-    return (times * (saturation + 1)) / (times + saturation * bulk);
+    const bulk = 1 - LENGTH_SHARE + (LENGTH_SHARE * length) / this.#averageLength;
+    return (times * (SATURATION + 1)) / (times + SATURATION * bulk);
   }
 
   #score(note: number): Match {
@@ -138,9 +142,10 @@ export class Matcher {
     const sizes = subjects.map(({ tag }) => this.#postings.get(tag)!.get(note)?.count);
     sizes.forEach((size, i) => {
       if (size === undefined) return;
-      const whole = Math.min(1, sizes.filter((other) => other === size).length / size) ** WEIGHTS.subjectPower;
+      // Half of a name is much less than half a match.
+      const named = Math.min(1, sizes.filter((other) => other === size).length / size);
       for (const { term, weight } of subjects[i]!.shares) {
-        earnings[clues.length + term] = Math.max(earnings[clues.length + term]!, weight * whole);
+        earnings[clues.length + term] = Math.max(earnings[clues.length + term]!, weight * named * named);
       }
     });
     return { note, ...this.#index.identify(note), earnings, direct: earnings.reduce((a, b) => a + b, 0) };

@@ -3,9 +3,14 @@ import type { TagIndex } from "../store/index.ts";
 import { rarity } from "./rarity.ts";
 import type { Tagger } from "./tagger.ts";
 import { subjectTag } from "./tags.ts";
-import { WEIGHTS } from "./weights.ts";
-import { isUnspaced, scan } from "./words.ts";
+import { isCased, isUnspaced, scan } from "./words.ts";
 import type { Word } from "./words.ts";
+
+/** What each kind of clue is worth beside a word of the same rarity. Without spaces, a pair is what a word is. */
+const WORTH = { pair: 0.4, unspacedPair: 0.8, part: 0.3, subject: 0.6, subjectRarity: 0.1, oneWordSubject: 0.8 };
+
+/** Where a question's capitals show its names, its other words are discounted: as clues, on their own, as subjects. */
+const PLAIN = { weight: 0.7, alone: 0.5, subject: 0.3 };
 
 export interface QuestionTerm {
   /** As in the question. */
@@ -25,6 +30,11 @@ export interface Clue {
   weight: number;
 }
 
+/** A word or phrase of the question. `alone` is how far it identifies a note that no link leads to. */
+export interface WordClue extends Clue {
+  alone: number;
+}
+
 /** A word or pair of the question, as a piece of some note's subject. `shares` splits its weight among the terms. */
 export interface SubjectClue extends Clue {
   shares: { term: number; weight: number }[];
@@ -33,7 +43,7 @@ export interface SubjectClue extends Clue {
 export interface Question {
   terms: QuestionTerm[];
   /** First one for each term, then those for pairs, compounds and parts of words. */
-  clues: Clue[];
+  clues: WordClue[];
   subjects: SubjectClue[];
 }
 
@@ -44,22 +54,24 @@ function isSpecific({ text, opensSentence, joined }: Word): boolean {
 export function parseQuestion(index: TagIndex, tagger: Tagger, text: string): Question {
   const { words, compounds } = scan(text);
   const { notes } = index.totals();
-  const cased = words.some((word) => !word.opensSentence && /\p{Lu}/u.test(word.text));
+  const cased = isCased(words);
   const plain = (word: Word): boolean => cased && !word.marked && !isUnspaced(word);
 
-  const clues: Clue[] = [];
+  const clues: WordClue[] = [];
   const places = new Map<number, number>();
-  const place = (tag: number, factor: number): number => {
+  const place = (tag: number, factor: number, ordinary: boolean): number => {
     if (!places.has(tag)) {
       const frequency = index.frequencies([tag])[0]!;
-      places.set(tag, clues.push({ tag, frequency, weight: factor * rarity(frequency, notes) }) - 1);
+      const weight = factor * rarity(frequency, notes) * (ordinary ? PLAIN.weight : 1);
+      const alone = rarity(frequency, notes) * (ordinary ? PLAIN.alone : 1);
+      places.set(tag, clues.push({ tag, frequency, weight, alone }) - 1);
     }
     return places.get(tag)!;
   };
 
   const terms: QuestionTerm[] = [];
   const termOf = words.map((word) => {
-    const term = place(tagger.word(word.text).tag, plain(word) ? WEIGHTS.plain : 1);
+    const term = place(tagger.word(word.text).tag, 1, plain(word));
     const { tag, frequency } = clues[term]!;
     terms[term] ??= { word: word.text, weight: rarity(frequency, notes), known: index.holds(tag), specific: false };
     terms[term].specific ||= isSpecific(word);
@@ -73,21 +85,21 @@ export function parseQuestion(index: TagIndex, tagger: Tagger, text: string): Qu
     if (frequency === 0) return;
     const shares = positions.map((i) => {
       const term = termOf[i]!;
-      const weight = WEIGHTS.subject * terms[term]!.weight + WEIGHTS.subjectFlat * rarity(frequency, notes);
-      return { term, weight: weight * factor * (plain(words[i]!) ? WEIGHTS.subjectPlain : 1) };
+      const weight = WORTH.subject * terms[term]!.weight + WORTH.subjectRarity * rarity(frequency, notes);
+      return { term, weight: weight * factor * (plain(words[i]!) ? PLAIN.subject : 1) };
     });
     subjects.set(tag, { tag, frequency, weight: shares.reduce((sum, share) => sum + share.weight, 0), shares });
   };
 
   words.forEach((word, i) => {
     const { tag, parts } = tagger.word(word.text);
-    addSubject(tag, [i], WEIGHTS.subjectSingle);
-    for (const part of parts) place(part, WEIGHTS.part);
+    addSubject(tag, [i], WORTH.oneWordSubject);
+    for (const part of parts) place(part, WORTH.part, false);
     if (i === 0) return;
     const pair = tagger.pair(words[i - 1]!, word);
-    place(pair, isUnspaced(word) ? WEIGHTS.unspacedPair : WEIGHTS.pair);
+    place(pair, isUnspaced(word) ? WORTH.unspacedPair : WORTH.pair, plain(word) || plain(words[i - 1]!));
     addSubject(pair, [i - 1, i], 1);
   });
-  for (const compound of compounds) place(tagger.compound(compound), 1);
+  for (const compound of compounds) place(tagger.compound(compound), 1, false);
   return { terms, clues, subjects: [...subjects.values()] };
 }

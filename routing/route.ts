@@ -1,12 +1,16 @@
 import type { NoteId, TagIndex } from "../store/index.ts";
+import { chainOf } from "./chain.ts";
 import type { Link } from "./links.ts";
 import { byAge, Matcher } from "./matcher.ts";
+import { stepsOf } from "./path.ts";
+import type { Path } from "./path.ts";
 import { parseQuestion } from "./question.ts";
 import type { QuestionTerm } from "./question.ts";
 import type { Tagger } from "./tagger.ts";
-import { stepsOf, walk } from "./walk.ts";
-import type { Path } from "./walk.ts";
-import { WEIGHTS } from "./weights.ts";
+import { walk } from "./walk.ts";
+
+/** A note scores what its best path is worth, plus this share of its own match. */
+const OWN_SHARE = 0.1;
 
 export interface RoutedNote {
   id: NoteId;
@@ -24,7 +28,7 @@ export interface RoutedNote {
 export interface Route {
   /** The question's content words. */
   terms: QuestionTerm[];
-  /** Best first, starting with the chain. Empty when no note shares a content word with the question. */
+  /** Best first, starting with those of the chain. Empty when no note shares a content word with the question. */
   notes: RoutedNote[];
   /** The best path of the walk, first hop first. It is one note when no path does clearly better. */
   chain: RoutedNote[];
@@ -40,29 +44,31 @@ export function route(index: TagIndex, tagger: Tagger, text: string, k: number):
     const [best] = paths;
     if (!best) return { terms, notes: [], chain: [] };
 
-    const routed = ({ last, before, link }: Path, score: number): RoutedNote => ({
+    const routed = ({ last, via }: Path, score: number): RoutedNote => ({
       id: last.id,
       at: last.at,
       score,
       direct: last.direct,
       matched: [...terms.keys()].filter((i) => last.earnings[i]! > 0),
-      ...(before && link && { via: { from: before.last.id, link: link.kind } }),
+      ...(via && { via: { from: via.from.id, link: via.link.kind } }),
     });
     const single = paths.find((path) => !path.before && path.last === matcher.pool[0])!;
-    const covers = terms.every((_, i) => single.last.earnings[i]! > 0);
-    const spans = !covers && best.value > single.value * (1 + WEIGHTS.chain);
-    const top = best.value + WEIGHTS.own * single.last.direct;
-    const chain = stepsOf(spans ? best : single).map((step) => routed(step, top));
+    const top = best.value + OWN_SHARE * single.last.direct;
+    const chain = chainOf(terms, paths, single).map((step) => routed(step, top));
 
-    const seen = new Set(chain.map((note) => note.id));
+    // The chain may be wrong, so the best match stays near the front even when it is no part of it.
+    const front = chain.toSorted((a, b) => b.direct - a.direct);
+    if (!front.some(({ id }) => id === single.last.id)) front.push(routed(single, top));
+
+    const seen = new Set(front.map((note) => note.id));
     const others: RoutedNote[] = [];
     for (const path of paths) {
       for (const step of stepsOf(path)) {
-        if (!seen.has(step.last.id)) others.push(routed(step, path.value + WEIGHTS.own * step.last.direct));
+        if (!seen.has(step.last.id)) others.push(routed(step, path.value + OWN_SHARE * step.last.direct));
         seen.add(step.last.id);
       }
     }
     others.sort((a, b) => b.score - a.score || byAge(a, b));
-    return { terms, notes: [...chain, ...others].slice(0, k), chain };
+    return { terms, notes: [...front, ...others].slice(0, k), chain };
   });
 }

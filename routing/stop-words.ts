@@ -3,9 +3,11 @@ const ENGLISH = `a about also am an and any are as at be been being both but by 
   he her hers him his how i if in into is it its many me much my of on or our she should so some than that the their them
   then there these they this those to us was we were what when where which while who whom whose why with would you your`;
 
-/** Articles and question words, except those that mean something in English, such as "die", "war" and "comment". */
-const OTHER = `auf aus bei das dem der des ein eine einem einen einer eines für ist mit sich sind und viele vom von wann warum
-  welche welchem welchen welcher welches wem wen wer werden wie wird wo wurde wurden zu zum zur
+/** Function words of other languages, except those that are words or names in English: "die", "war", "MIT". */
+const OTHER = `aber als auch auf aus bei dann das dass dem der des diese diesem diesen dieser dieses durch ein eine einem
+  einen einer eines für gibt haben hatte ihr ihre ihrem ihren ihrer ihres im ist kann nach oder sein seinem seinen seiner
+  seines sich sie sind soll sollte über und viele vom von vor wann waren warum welche welchem welchen welcher welches wem
+  wen wenn wer werden wie wird wo wurde wurden zu zum zur
   combien dans est les où pourquoi quand que quel quelle quelles quels qui quoi une
   cuál cuáles cuándo cuánto cuántos cómo dónde qué quién una
   где как какая какие какой когда кто почему сколько что

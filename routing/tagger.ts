@@ -3,7 +3,7 @@ import { stemOf } from "./stem.ts";
 import { headingsOf, openingOf } from "./subjects.ts";
 import { countOf, phraseTag, subjectTag, TAGGING_VERSION, wordTag } from "./tags.ts";
 import type { Use } from "./tags.ts";
-import { partsOf, scan } from "./words.ts";
+import { isCased, partsOf, scan } from "./words.ts";
 import type { Word } from "./words.ts";
 
 /** About 10 MB. A full cache is emptied: common words are back within a few notes. */
@@ -23,13 +23,18 @@ export class Tagger {
     this.#keys = keys;
   }
 
+  /** Tags for the words, their parts, the pairs that adjoin or form a name, the compounds, and the subject. */
   sidecar({ text, subject = "" }: { text: string; subject?: string }): Sidecar {
     const [heading, body] = [scan(subject), scan(text)];
-    const caseless = !body.words.some((word) => !word.opensSentence && /\p{Lu}/u.test(word.text));
+    const caseless = !isCased(body.words);
     const uses = new Map<number, Use>();
     const add = (tag: number, named: boolean, partOnly = false): void => {
       const use = uses.get(tag) ?? { times: 0, named: false, partOnly: true };
-      uses.set(tag, { times: use.times + 1, named: use.named || named || caseless, partOnly: use.partOnly && partOnly });
+      uses.set(tag, {
+        times: use.times + 1,
+        named: use.named || named || caseless,
+        partOnly: use.partOnly && partOnly,
+      });
     };
     for (const { words, compounds } of [heading, body]) {
       words.forEach((word, i) => {

@@ -4,8 +4,10 @@ import { STOP_WORDS } from "./stop-words.ts";
 /** A content word. */
 export interface Word {
   text: string;
-  /** What lies between it and the content word before: a space at most, stop words such as a name
-   * may hold ("Bank of the West"), other stop words, or punctuation. */
+  /**
+   * What lies between it and the content word before: a space or joiner at most, stop words that a name may hold
+   * ("Bank of the West"), other stop words, or punctuation.
+   */
   after: "space" | "of" | "stop" | "break";
   /** It has a capital or a digit. */
   marked: boolean;
@@ -23,9 +25,14 @@ const CHARACTER = String.raw`[[${UNSPACED}ー]&&[\p{L}\p{N}]]\p{M}*`;
 const DECIMALS = String.raw`(?:(?<=\d)\.\d{1,16}){0,8}`;
 
 /** Every repeat is bounded, so that time and the size of the cache stay in proportion for any input. */
-const TOKEN = new RegExp(String.raw`${CHARACTER}|[${LETTER}--\p{M}]${LETTER}{0,63}${DECIMALS}(?:(?:\+\+|#)(?!\w))?`, "gv");
+const TOKEN = new RegExp(
+  String.raw`${CHARACTER}|[${LETTER}--\p{M}]${LETTER}{0,63}${DECIMALS}(?:(?:\+\+|#)(?!\w))?`,
+  "gv",
+);
 const UNSPACED_START = new RegExp(`^[${UNSPACED}ー]`, "v");
 const WITHIN_NAMES = /^(?:of|the|and|a|in|for|to|on|von|der)$/i;
+/** Where a word's parts meet: "3.10", "getUser", "utf8Decode", "HTTPServer". */
+const SEAM = /\.|(?<=\p{Ll})(?=\p{Lu})|(?<=[\p{Lu}\d])(?=\p{Lu}\p{Ll}{2})/u;
 const JOINER = /^[-_./\\@:+=~#]{1,3}$/;
 
 function normalise(text: string): string {
@@ -50,7 +57,9 @@ function isStopWord(token: string, opensSentence: boolean, following: string): b
 
 /** The content words of a text, and its compounds: signed numbers, and three or more tokens joined by punctuation. */
 export function scan(input: string): { words: Word[]; compounds: string[] } {
-  const text = normalise(input);
+  const normal = normalise(input);
+  const shouted = !/\p{Ll}/u.test(normal) && /\p{Lu} \p{Lu}/u.test(normal);
+  const text = shouted ? normal.toLowerCase() : normal;
   const words: Word[] = [];
   const compounds: string[] = [];
   let after: Word["after"] = "break";
@@ -74,11 +83,22 @@ export function scan(input: string): { words: Word[]; compounds: string[] } {
       if (after === "space" || after === "of") after = WITHIN_NAMES.test(token) ? "of" : "stop";
       continue;
     }
-    words.push({ text: token, after, marked: /[\p{Lu}\p{N}]/u.test(token), opensSentence, joined: joined && gap !== "-" });
+    words.push({
+      text: token,
+      after,
+      marked: /[\p{Lu}\p{N}]/u.test(token),
+      opensSentence,
+      joined: joined && gap !== "-",
+    });
     after = "space";
   }
   closeRun();
   return { words, compounds };
+}
+
+/** Whether capitals tell names from other words here. */
+export function isCased(words: Word[]): boolean {
+  return words.some((word) => !word.opensSentence && /\p{Lu}/u.test(word.text));
 }
 
 export function isUnspaced(word: Word): boolean {
@@ -88,6 +108,6 @@ export function isUnspaced(word: Word): boolean {
 /** What else a word is found by: `getUserById` by get, User and Id; `v3.10` by v, 3.10, 3 and 10. */
 export function partsOf(word: string): string[] {
   const halves = /^(\p{L}+)(\d[\d.]*)$|^(\d[\d.]*)(\p{L}+)$/u.exec(word)?.slice(1).filter(Boolean) ?? [word];
-  const pieces = halves.flatMap((half) => half.split(/\.|(?<=[\p{Ll}\d])(?=\p{Lu}\p{Ll})|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u));
+  const pieces = halves.flatMap((half) => half.split(SEAM));
   return [...new Set([...halves, ...pieces])].filter((part) => part !== word && !STOP_WORDS.has(part.toLowerCase()));
 }
