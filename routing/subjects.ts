@@ -13,7 +13,11 @@ export function headingsOf(subject: string): Word[][] {
 /** A note tends to open with what it is about: a name if capitals show one, or else its first word or two. */
 export function openingOf(words: Word[]): Word[] {
   const [first, second] = words;
-  if (!first?.marked) return words.slice(0, second?.after === "space" ? 2 : 1);
+  if (!first?.marked) {
+    if (second?.after !== "space") return words.slice(0, 1);
+    // In "the host Tarn", the name is the second word.
+    return /^\p{Lu}/u.test(second.text) ? openingOf(words.slice(1)) : words.slice(0, 2);
+  }
   const name = [first];
   for (const word of words.slice(1, MAX_OPENING)) {
     const afterInitial = name.at(-1)!.text.length <= 2;

@@ -28,7 +28,7 @@ describe("a note is found", () => {
     ["Write to ana.silva@example.org", ["ana.silva@example.org", "silva", "example.org"]],
   ])("%s", (note, questions) => {
     const { recall } = replicaOf([...OTHERS, note]);
-    for (const question of questions) expect(recall(question)[0], question).toBe(note);
+    expect(questions.filter((question) => recall(question)[0] !== note)).toEqual([]);
   });
 });
 
