@@ -6,7 +6,7 @@ import type { Decoding } from "./decode.ts";
 import type { ModelFile } from "./locate.ts";
 import { loadWeights } from "./native.ts";
 import { prefixCells } from "./prefix.ts";
-import { QUESTION_HEADING, RESTATE_REQUEST } from "./recipe.ts";
+import { NOTES_HEADING, QUESTION_HEADING, RESTATE_REQUEST } from "./recipe.ts";
 import { sweepScratch } from "./scratch.ts";
 import { Sequence } from "./sequence.ts";
 import { frameOf } from "./template.ts";
@@ -94,23 +94,23 @@ export class Engine {
 
   /** A short answer to `question` from `evidence` alone. */
   answer({ blocks = [], text = "" }: Evidence, question: string, watch: Watch = {}): Promise<Reading> {
-    const prompt = [text, `${QUESTION_HEADING} ${question}`];
+    const prompt = [...this.#tokens(text), ...this.#tokens(`${QUESTION_HEADING} ${question}`), ...this.#frame.reply];
     return this.#read(blocks, prompt, { maxTokens: ANSWER_TOKENS, oneLine: true, ...watch });
   }
 
   /** The block's note, in the model's words. `draft` only saves time. */
   restate(block: Buffer, draft = "", watch: Watch = {}): Promise<Reading> {
     const maxTokens = Math.ceil(1.1 * cellCount(block)) + 4;
-    return this.#read([block], [RESTATE_REQUEST], { maxTokens, draft: this.#tokens(draft), ...watch });
+    const prompt = [...this.#tokens(RESTATE_REQUEST), ...this.#frame.reply, ...this.#tokens(NOTES_HEADING)];
+    return this.#read([block], prompt, { maxTokens, draft: this.#tokens(draft), ...watch });
   }
 
   close(): Promise<void> {
     return this.#inTurn(() => this.#model.dispose());
   }
 
-  #read(blocks: Buffer[], texts: string[], decoding: Decoding): Promise<Reading> {
+  #read(blocks: Buffer[], prompt: Token[], decoding: Decoding): Promise<Reading> {
     return this.#inTurn(async () => {
-      const prompt = [...texts.flatMap((text) => this.#tokens(text)), ...this.#frame.reply];
       const runs = [this.#prefix, ...blocks.map((block) => unpackBlock(block, this.#prefix))];
       await this.#sequence.reset(runs, prompt.length + decoding.maxTokens + DRAFT_TOKENS);
       const before = this.#sequence.evaluated;

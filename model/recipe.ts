@@ -15,38 +15,46 @@ export const LATER = "Later: ";
 /** What the model answers when the notes do not say. */
 export const UNKNOWN = "unknown";
 
-export const INSTRUCTION = `Answer the question from the notes alone, in as few words as possible. If the notes do not say, answer "${UNKNOWN}".`;
+export const INSTRUCTION = `Answer the question with the exact words from the notes that answer it. If the notes do not say, answer "${UNKNOWN}".`;
 
-const asking = (notes: string, question: string): string => `${NOTES_HEADING}${notes}${QUESTION_HEADING} ${question}`;
+type Example = [user: string, assistant: string];
 
-export const EXAMPLES: [user: string, assistant: string][] = [
-  [
-    asking(
-      "Panama Canal: France began the canal in 1881 but gave up because of disease and debt. The United States finished it in 1914, and about 14,000 ships now pass each year.",
-      "Why did the first attempt to dig the canal stop?",
-    ),
-    "disease and debt",
-  ],
-  [
-    `${NOTES_HEADING}Dock C: Crate 88 left at 06:15.\nIt weighs 41.5 kg.${RESTATE_REQUEST}`,
-    "Dock C: Crate 88 left at 06:15.\nIt weighs 41.5 kg.",
-  ],
-  [asking("The east greenhouse is watered on Mondays.", "Who built the east greenhouse?"), UNKNOWN],
-  [
-    asking(
-      "Invoices are printed by the ledger job.\nThe ledger job runs on host b12.",
-      "Which host prints the invoices?",
-    ),
-    "b12",
-  ],
-  [asking("The lift was working.\nLater: The lift is broken.", "Is the lift working?"), "no"],
-  [
-    asking(
-      "Hubble: The telescope was launched in April 1990 by the shuttle Discovery. Its flawed mirror was corrected three years later by a crew of seven astronauts.",
-      "How many people flew to repair the telescope?",
-    ),
+function asking(notes: string, question: string, answer: string): Example {
+  return [`${NOTES_HEADING}${notes}${QUESTION_HEADING} ${question}`, answer];
+}
+
+/** A restatement starts with the heading too. That makes a small model copy from the note's first word. */
+function restating(notes: string): Example {
+  return [`${NOTES_HEADING}${notes}${RESTATE_REQUEST}`, `${NOTES_HEADING}${notes}`];
+}
+
+export const EXAMPLES: Example[] = [
+  restating("Dock C: Crate 88 left at 06:15.\nIt weighs 41.5 kg."),
+  asking(
+    "Panama Canal: France began the canal in 1881 but gave up because of engineering problems and a high death rate. The United States took over in 1904 and finished it ten years later. About 14,000 ships now pass each year.",
+    "Why did the first attempt to dig the canal stop?",
+    "engineering problems and a high death rate",
+  ),
+  asking("The north door is locked", "Is the north door locked or unlocked?", "locked"),
+  restating("the new kettle arrives on friday"),
+  asking("The lift was working.\nLater: The lift is broken.", "Is the lift working?", "no"),
+  asking("Tests must pass before a merge.", "Must tests pass before a merge?", "yes"),
+  asking(
+    "Hubble: The telescope was launched in April 1990 by the shuttle Discovery, with five instruments on board. Its flawed mirror was corrected three years later by a crew of seven astronauts, who flew on Endeavour.",
+    "How many people flew to repair the telescope?",
     "seven",
-  ],
+  ),
+  asking(
+    "Invoices are printed by the ledger job.\nThe ledger job runs on host b12.",
+    "Which host prints the invoices?",
+    "b12",
+  ),
+  asking("The east greenhouse is watered on Mondays.", "Who built the east greenhouse?", UNKNOWN),
+  asking(
+    "Yeast: Bread rises because yeast turns sugar into carbon dioxide, a process known as alcoholic fermentation. The gas is trapped by gluten, an elastic network of proteins that forms when dough is kneaded.",
+    "What is the breakdown of sugar by yeast called?",
+    "alcoholic fermentation",
+  ),
 ];
 
 /** Names the weights, llama.cpp's state format and the recipe. A block is read only where all three are the same. */

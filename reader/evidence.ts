@@ -39,12 +39,9 @@ export function newestLike(note: Candidate, others: Candidate[]): Candidate {
   return isFact(note) ? others.filter(alike).reduce((a, b) => (b.at > a.at ? b : a), note) : note;
 }
 
-/** The newest fact that says what `note` says of the same things, but for a word: "closed" for "open". */
-export function revisionOf(note: Candidate, others: Candidate[], terms: QuestionTerm[]): Candidate | undefined {
-  const revises = (other: Candidate): boolean => {
-    const { onlyA, onlyB, shared } = compareWords(note.card.sidecar, other.card.sidecar);
-    const sameThings = note.matched.every((i) => !terms[i]!.specific || other.matched.includes(i));
-    return other.at > note.at && sameThings && onlyA <= 1 && onlyB <= 2 && shared > onlyA;
-  };
-  return others.filter(revises).sort((a, b) => b.at - a.at)[0];
+/** Whether `newer` says what `older` says of the same things, but for a word: "closed" for "open". */
+export function revises(newer: Candidate, older: Candidate, terms: QuestionTerm[]): boolean {
+  const { onlyA, onlyB, shared } = compareWords(older.card.sidecar, newer.card.sidecar);
+  const sameThings = older.matched.every((i) => !terms[i]!.specific || newer.matched.includes(i));
+  return newer.at > older.at && sameThings && onlyA <= 1 && onlyB <= 2 && shared > onlyA;
 }

@@ -3,7 +3,7 @@ import { MasreadError } from "../errors.ts";
 import { LATER, noteText } from "../model/index.ts";
 import type { QuestionTerm } from "../routing/index.ts";
 import type { LiveNote } from "../store/index.ts";
-import { isFact, newestLike, revisionOf, shortfall } from "./evidence.ts";
+import { isFact, newestLike, revises, shortfall } from "./evidence.ts";
 import type { Candidate } from "./evidence.ts";
 import { isYesOrNo } from "./reads.ts";
 import type { Finding, Reads } from "./reads.ts";
@@ -39,13 +39,9 @@ async function readUntilSure(reads: Reads, { terms, notes, chain }: Routed): Pro
   return best.finding;
 }
 
-/** "Is the road open?" matches the note that says so better than the later one that says "closed". Both must be heard. */
-async function heedRevision(reads: Reads, finding: Finding, { terms, notes }: Routed): Promise<Finding> {
-  const note = notes.find(({ id }) => id === finding.notes.at(-1)!.id)!;
-  const revision = isYesOrNo(finding.step.text) && revisionOf(note, notes, terms);
-  if (!revision) return finding;
-  const given = `${await reads.restate(note)}\n${LATER}${await reads.restate(revision)}`;
-  return reads.grounded(await reads.answer([], given, [note, revision]));
+async function composeInTime(reads: Reads, older: Candidate, newer: Candidate): Promise<Finding> {
+  const given = `${await reads.restate(older)}\n${LATER}${await reads.restate(newer)}`;
+  return reads.grounded(await reads.answer([], given, [older, newer]));
 }
 
 async function composeRestated(reads: Reads, notes: Candidate[]): Promise<Finding> {
@@ -69,17 +65,34 @@ async function composeChain(reads: Reads, chain: Candidate[]): Promise<Finding> 
   return reads.grounded(await reads.answer(chain.slice(-1), lines.join("\n"), earlier));
 }
 
-const masked: Mode = async (reads, routed) =>
-  routed.chain.length > 1
-    ? composeChain(reads, routed.chain)
-    : heedRevision(reads, await readUntilSure(reads, routed), routed);
+/**
+ * A mode, from its way with one note and its way with a chain. Both heed a later note that revises an earlier one,
+ * which words alone would miss: "Is the road open?" matches "open" better than the later "closed", and "open or
+ * closed?" seems to span the two. A bare yes or no cannot show which note it is about, so then the model hears both.
+ */
+function modeOf(single: Mode, spanning: (reads: Reads, chain: Candidate[]) => Promise<Finding>): Mode {
+  return async (reads, routed) => {
+    const { terms, notes, chain } = routed;
+    if (chain.length > 1) {
+      const [older, newer] = chain.toSorted((a, b) => a.at - b.at) as [Candidate, Candidate];
+      if (chain.length > 2 || !revises(newer, older, terms)) return spanning(reads, chain);
+      const finding = await single(reads, { terms, notes: [newer], chain: [newer] });
+      return finding.step.rejected || isYesOrNo(finding.step.text) ? composeInTime(reads, older, newer) : finding;
+    }
+    const finding = await single(reads, routed);
+    const read = notes.find(({ id }) => id === finding.notes[0]!.id)!;
+    const revision = notes.toSorted((a, b) => b.at - a.at).find((note) => revises(note, read, terms));
+    return revision && isYesOrNo(finding.step.text) ? composeInTime(reads, read, revision) : finding;
+  };
+}
+
+const masked = modeOf(readUntilSure, composeChain);
 
 /** The paper's read: restate each fragment on the walk's path, then compose. */
-const restate: Mode = async (reads, routed) => {
-  const { chain, notes } = routed;
-  if (chain.length > 1) return composeRestated(reads, chain);
-  return heedRevision(reads, await composeRestated(reads, [newestLike(chain[0]!, notes)]), routed);
-};
+const restate = modeOf(
+  (reads, { notes, chain }) => composeRestated(reads, [newestLike(chain[0]!, notes)]),
+  composeRestated,
+);
 
 /** The control without a mask: all routed blocks in one cache. */
 const colocated: Mode = (reads, { notes }) => reads.answer(notes);

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { MasreadError } from "../errors.ts";
 import { Database } from "./database.ts";
@@ -13,7 +13,7 @@ import { Store } from "./store.ts";
 const DATABASE_FILE = "store.db";
 
 /** What a store's folder may hold before its database exists. */
-const OWN_FILE = /^(store\.db.*|key|key\.new|blocks|staging|\.gitignore|\.DS_Store|lost\+found)$/;
+const OWN_FILE = /^(store\.db.*|key|key\.new|\.gitignore|\.DS_Store|lost\+found)$/;
 
 /** What a new store starts with. */
 export type Founding = Partial<Pick<SettingValues, "latentOnly" | "model" | "diskBudget">> & {
@@ -33,7 +33,8 @@ export function openStore(path: string, founding?: Founding): Store {
     if (!founding) throw new MasreadError("NO_STORE", `There is no store at ${folder}. Add a note to start one.`);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const foreign = readdirSync(folder).find((name) => !OWN_FILE.test(name));
-    if (foreign) {
+    // Another process may have made the store meanwhile.
+    if (foreign && !storeExists(folder)) {
       const advice = `Name a new or empty folder, such as ${join(folder, ".masread")}.`;
       throw new MasreadError("INVALID_INPUT", `${folder} is no store, and holds other files (${foreign}). ${advice}`);
     }
@@ -53,7 +54,8 @@ export function openStore(path: string, founding?: Founding): Store {
 /** Runs under the write lock, so of several processes that start together, one makes the key. */
 function found(db: Database, folder: string, founding: Founding | undefined): void {
   if (!founding) throw new MasreadError("NO_STORE", `The store at ${folder} is empty. Add a note to start it.`);
-  writeFileSync(join(folder, ".gitignore"), "*\n");
+  const ignore = join(folder, ".gitignore");
+  appendFileSync(ignore, existsSync(ignore) ? "\n*\n" : "*\n");
   const { secret: given, ...settings } = founding;
   const present = findSecret(folder);
   const secret = given ?? present ?? randomBytes(SECRET_BYTES);
