@@ -2,6 +2,7 @@ import type { NoteId, TagIndex } from "../store/index.ts";
 import { chainOf } from "./chain.ts";
 import type { Link } from "./links.ts";
 import { byAge, Matcher } from "./matcher.ts";
+import type { Match } from "./matcher.ts";
 import { stepsOf } from "./path.ts";
 import type { Path } from "./path.ts";
 import { parseQuestion } from "./question.ts";
@@ -11,6 +12,9 @@ import { walk } from "./walk.ts";
 
 /** A note scores what its best path is worth, plus this share of its own match. */
 const OWN_SHARE = 0.1;
+
+/** The best matches that follow the chain, whatever their paths. Else a wrong seed's neighbours would crowd them out. */
+const KEPT = { oneHop: 3, more: 2 };
 
 export interface RoutedNote {
   id: NoteId;
@@ -52,23 +56,27 @@ export function route(index: TagIndex, tagger: Tagger, text: string, k: number):
       matched: [...terms.keys()].filter((i) => last.earnings[i]! > 0),
       ...(via && { via: { from: via.from.id, link: via.link.kind } }),
     });
-    const single = paths.find((path) => !path.before && path.last === matcher.pool[0])!;
+    const singleOf = (match: Match): Path => paths.find((path) => !path.before && path.last === match)!;
+    const single = singleOf(matcher.pool[0]!);
     const top = best.value + OWN_SHARE * single.last.direct;
     const chain = chainOf(terms, paths, single).map((step) => routed(step, top));
 
-    // The chain may be wrong, so the best match stays near the front even when it is no part of it.
     const front = chain.toSorted((a, b) => b.direct - a.direct);
-    if (!front.some(({ id }) => id === single.last.id)) front.push(routed(single, top));
-
     const seen = new Set(front.map((note) => note.id));
-    const others: RoutedNote[] = [];
-    for (const path of paths) {
-      for (const step of stepsOf(path)) {
-        if (!seen.has(step.last.id)) others.push(routed(step, path.value + OWN_SHARE * step.last.direct));
-        seen.add(step.last.id);
-      }
+    for (const match of matcher.pool.slice(0, chain.length === 1 ? KEPT.oneHop : KEPT.more)) {
+      if (!seen.has(match.id)) front.push(routed(singleOf(match), top));
+      seen.add(match.id);
     }
-    others.sort((a, b) => b.score - a.score || byAge(a, b));
-    return { terms, notes: [...front, ...others].slice(0, k), chain };
+
+    const others: { note: RoutedNote; depth: number }[] = [];
+    for (const path of paths) {
+      stepsOf(path).forEach((step, depth) => {
+        if (!seen.has(step.last.id))
+          others.push({ note: routed(step, path.value + OWN_SHARE * step.last.direct), depth });
+        seen.add(step.last.id);
+      });
+    }
+    others.sort((a, b) => b.note.score - a.note.score || a.depth - b.depth || byAge(a.note, b.note));
+    return { terms, notes: [...front, ...others.map(({ note }) => note)].slice(0, k), chain };
   });
 }
