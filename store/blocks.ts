@@ -24,6 +24,11 @@ export interface StagedBlock extends HeldBlock {
   path: string;
 }
 
+const ABSENT = `
+  SELECT block AS hash, size, note, model FROM note_fragments AS named CROSS JOIN notes ON id = note
+  WHERE block IS NOT NULL AND live AND fragment NOT IN purged
+  AND NOT EXISTS (SELECT 1 FROM held_blocks WHERE note = named.note AND model = named.model)`;
+
 /** The seal ties a block to its note and model, so nothing in the index can bring it before another model. */
 const purposeOf = (note: NoteId, model: string): string => `block of note ${note} for model ${model}`;
 
@@ -48,6 +53,11 @@ export class Blocks {
     return join(this.#folder, hash);
   }
 
+  /** Where a block that is on its way in waits. The name is the same for every attempt, so that one can resume. */
+  partialPath({ note, hash }: HeldBlock): string {
+    return join(this.#staging, `${note}-${hash}`);
+  }
+
   usage(): { count: number; bytes: number } {
     return this.#db.row("SELECT count(*) AS count, coalesce(sum(size), 0) AS bytes FROM held_blocks")!;
   }
@@ -70,6 +80,30 @@ export class Blocks {
     );
   }
 
+  /** The blocks here that may travel: those that the set names, of live notes. */
+  shared(): HeldBlock[] {
+    return this.#db.rows(
+      `SELECT DISTINCT hash, held.size, held.note, held.model FROM held_blocks AS held
+       CROSS JOIN note_fragments AS named ON named.note = held.note AND block = hash
+       CROSS JOIN notes ON id = held.note WHERE live ORDER BY notes.at DESC`,
+    );
+  }
+
+  /** The blocks that the set names for a live note, and for a model that it has no block for here. */
+  absent(note: NoteId): HeldBlock[] {
+    return this.#db.rows(`${ABSENT} AND note = ?`, note);
+  }
+
+  /** The absent blocks of at most `room` bytes, newest note first. An evicted one is fetched only when it is read. */
+  mirrorable(room: number): HeldBlock[] {
+    return this.#db.rows(
+      `${ABSENT} AND size <= ?
+       AND NOT EXISTS (SELECT 1 FROM evicted WHERE note = named.note AND model = named.model)
+       ORDER BY notes.at DESC, hash`,
+      room,
+    );
+  }
+
   /** Seals a block into a temporary file, which `work` may `adopt`. Whatever it leaves is removed. */
   async stage<Result>(
     { note, model, bytes }: { note: NoteId; model: string; bytes: Uint8Array },
@@ -85,13 +119,15 @@ export class Blocks {
     }
   }
 
-  /** Makes a staged block part of the store, unless its note is no longer live. */
-  adopt({ path, hash, note, model, size }: StagedBlock): void {
+  /** Makes staged blocks part of the store, except those whose note is no longer live. */
+  adopt(...blocks: StagedBlock[]): void {
     this.#db.write(() => {
-      if (!this.#db.value("SELECT live FROM notes WHERE id = ?", note)) return;
-      renameSync(path, this.path(hash));
+      for (const { path, hash, note, model, size } of blocks) {
+        if (!this.#db.value("SELECT live FROM notes WHERE id = ?", note)) continue;
+        renameSync(path, this.path(hash));
+        this.#db.run("REPLACE INTO held_blocks VALUES (?, ?, ?, ?, ?)", hash, note, model, size, Date.now());
+      }
       syncFolder(this.#folder);
-      this.#db.run("REPLACE INTO held_blocks VALUES (?, ?, ?, ?, ?)", hash, note, model, size, Date.now());
     });
   }
 
@@ -121,11 +157,13 @@ export class Blocks {
     return this.#db.write(() => {
       let excess = this.usage().bytes - budget;
       if (excess <= 0) return true;
-      const spare = this.#db.rows<BlobName>(
-        "SELECT hash, size FROM held_blocks JOIN notes ON id = note WHERE sourced OR NOT live ORDER BY live, used",
+      const spare = this.#db.rows<HeldBlock>(
+        `SELECT hash, size, note, model FROM held_blocks JOIN notes ON id = note
+         WHERE sourced OR NOT live ORDER BY live, used`,
       );
-      for (const { hash, size } of spare) {
+      for (const { hash, size, note, model } of spare) {
         this.drop(hash);
+        this.#db.run("INSERT OR IGNORE INTO evicted VALUES (?, ?)", note, model);
         if ((excess -= size) <= 0) return true;
       }
       return false;

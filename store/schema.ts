@@ -13,6 +13,9 @@ export const KEPT_TABLES = `
   CREATE TABLE readings (note TEXT, model TEXT, sealed BLOB NOT NULL, PRIMARY KEY (note, model));
   CREATE TABLE origins (origin TEXT, note TEXT, PRIMARY KEY (origin, note)) WITHOUT ROWID;
   CREATE INDEX origins_by_note ON origins (note);
+  CREATE TABLE evicted (note TEXT, model TEXT, PRIMARY KEY (note, model)) WITHOUT ROWID;
+  CREATE TABLE unsent (seq INTEGER PRIMARY KEY);
+  CREATE TABLE refused (id TEXT PRIMARY KEY, reason TEXT NOT NULL) WITHOUT ROWID;
 `;
 
 /** Raise it whenever the derived tables, or what goes into them, change. A replica then rebuilds them on opening. */
@@ -20,6 +23,7 @@ export const INDEX_VERSION = 1;
 
 const DERIVED: Record<string, string> = {
   buckets: "(bucket INTEGER PRIMARY KEY, count INTEGER NOT NULL, mix BLOB NOT NULL)",
+  tally: "(count INTEGER NOT NULL, mix BLOB NOT NULL); INSERT INTO tally VALUES (0, zeroblob(32))",
   purged: "(fragment TEXT PRIMARY KEY) WITHOUT ROWID",
   // `card` is the fragment whose card counts. `live` notes have one, are not retracted, and alone have postings.
   notes: `(
@@ -29,7 +33,8 @@ const DERIVED: Record<string, string> = {
     CREATE INDEX notes_by_time ON notes (at, id) WHERE live`,
   note_fragments: `(
     note TEXT, fragment TEXT, at INTEGER, revision INTEGER, model TEXT, block TEXT, size INTEGER,
-    PRIMARY KEY (note, fragment)) WITHOUT ROWID`,
+    PRIMARY KEY (note, fragment)) WITHOUT ROWID;
+    CREATE INDEX named_blocks_by_size ON note_fragments (size) WHERE block IS NOT NULL`,
   retractions: "(note TEXT PRIMARY KEY, reason INTEGER NOT NULL) WITHOUT ROWID",
   replacements: `(old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
     CREATE INDEX replacements_by_new ON replacements (new)`,

@@ -1,8 +1,13 @@
+import { unlessDamaged } from "../errors.ts";
 import type { Database } from "./database.ts";
-import { addToBucket, bucketOf, digestOf } from "./digest.ts";
+import { addToBucket, bucketOf } from "./digest.ts";
 import type { Bucket } from "./digest.ts";
 import type { Fragment } from "./fragment.ts";
+import { readHeader } from "./header.ts";
 import type { FragmentId } from "./ids.ts";
+import { Ledger } from "./ledger.ts";
+import { digestOfTally, tallied } from "./tally.ts";
+import type { Tally } from "./tally.ts";
 
 const PAGE_ROWS = 200;
 
@@ -23,14 +28,21 @@ const fromRow = (row: Row): StoredFragment => ({ ...row, payload: row.payload ??
 
 /** The grow-only set. Headers are never deleted; a payload goes only when a purge names its fragment. */
 export class FragmentSet {
+  readonly ledger: Ledger;
   readonly #db: Database;
 
   constructor(db: Database) {
     this.#db = db;
+    this.ledger = new Ledger(db);
   }
 
   get size(): number {
-    return this.#db.value<number>("SELECT sum(count) FROM buckets") ?? 0;
+    return this.#tally().count;
+  }
+
+  /** The member that arrived last. */
+  get last(): FragmentId | undefined {
+    return this.#db.value("SELECT id FROM fragments ORDER BY seq DESC LIMIT 1");
   }
 
   buckets(): Bucket[] {
@@ -38,7 +50,16 @@ export class FragmentSet {
   }
 
   digest(): string {
-    return digestOf(this.buckets());
+    return digestOfTally(this.#tally());
+  }
+
+  /** The digest that the relay has if the ledger is right. */
+  expectedDigest(): string {
+    return this.#db.read(() => digestOfTally(this.ledger.adjust(this.#tally())));
+  }
+
+  #tally(): Tally {
+    return this.#db.row<Tally>("SELECT * FROM tally")!;
   }
 
   get(id: FragmentId): StoredFragment | undefined {
@@ -63,11 +84,20 @@ export class FragmentSet {
     return this.#db.value("SELECT 1 FROM purged WHERE fragment = ?", id) !== undefined;
   }
 
+  /** Whether another replica's copy could add anything: the fragment, or a payload that is still expected. */
+  lacks(id: FragmentId): boolean {
+    const sql = "SELECT iif(payload IS NULL, header, NULL) AS bare FROM fragments WHERE id = ?";
+    const row = this.#db.row<{ bare: Buffer | null }>(sql, id);
+    if (!row?.bare) return !row;
+    return !this.isPurged(id) && unlessDamaged(() => readHeader(row.bare!))?.payload !== undefined;
+  }
+
   /** Returns whether anything was new: the fragment, or a payload that its header had come without. */
   insert(id: FragmentId, { header, payload }: Fragment): boolean {
     const kept = payload && !this.isPurged(id) ? payload : null;
     if (this.#db.run("INSERT OR IGNORE INTO fragments (id, header, payload) VALUES (?, ?, ?)", id, header, kept)) {
       this.count(id);
+      this.ledger.enter(id);
       return true;
     }
     return !!kept && this.#db.run("UPDATE fragments SET payload = ? WHERE id = ? AND payload IS NULL", kept, id) > 0;
@@ -75,6 +105,8 @@ export class FragmentSet {
 
   /** Adds a member to the digest. */
   count(id: FragmentId): void {
+    const tally = tallied(this.#tally(), [id]);
+    this.#db.run("UPDATE tally SET count = ?, mix = ?", tally.count, tally.mix);
     const before = this.#db.row<Bucket>("SELECT * FROM buckets WHERE bucket = ?", bucketOf(id));
     const { bucket, count, mix } = addToBucket(before, id);
     this.#db.run("REPLACE INTO buckets VALUES (?, ?, ?)", bucket, count, mix);

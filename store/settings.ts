@@ -9,6 +9,10 @@ export interface SettingValues {
   model: string;
   /** The bytes that block files may take. */
   diskBudget: number;
+  /** The relay that this replica syncs with. `insecure` allows plain HTTP off loopback. */
+  remote: { url: string; sealedToken: string; role: "owner" | "write" | "read"; insecure: boolean };
+  /** How far into the relay's log this replica has read. */
+  pulled: number;
 }
 
 export class Settings {
