@@ -1,0 +1,19 @@
+import type { Relay, RelayOptions } from "./relay/start.ts";
+
+export { exportBundle, importBundle } from "./bundle.ts";
+export { fetchBlock } from "./fetch.ts";
+export { createInvite, joinStore, listInvites, parseInvite, revokeInvite } from "./invite.ts";
+export type { Invite, InviteOptions, IssuedInvite } from "./invite.ts";
+export { mergeStores } from "./merge.ts";
+export { syncOnce } from "./once.ts";
+export type { SyncOptions, SyncReport } from "./once.ts";
+export type { Relay, RelayOptions } from "./relay/start.ts";
+export { remoteOf } from "./remote.ts";
+export type { Intake, Moved, Refusal, TransferOptions } from "./transfer.ts";
+export { watch } from "./watch.ts";
+export type { WatchOptions } from "./watch.ts";
+
+/** Starts a relay. Its libraries load only now. */
+export async function startRelay(options: RelayOptions): Promise<Relay> {
+  return (await import("./relay/start.ts")).startRelay(options);
+}
