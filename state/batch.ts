@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { assignmentSchema } from "./assignment.ts";
+import { STATE_LIMITS } from "./limits.ts";
+
+/** The stored form of what one command assigned. */
+export const batchSchema = z.object({
+  /** A Lamport number: above that of every batch that the writer had. */
+  clock: z.int().positive(),
+  /** The ids of the writer's heads: the batches that it had, and that none of its other batches had seen. */
+  seen: z.array(z.string()),
+  /** Of the batches with one idempotency key, only the first counts. */
+  key: z.string().min(1).max(STATE_LIMITS.nameLength).optional(),
+  assignments: z.array(assignmentSchema),
+});
+
+export type Batch = z.infer<typeof batchSchema> & { id: string };
+
+/** What a new batch must record to come after all of these. */
+export function stampAfter(batches: readonly Pick<Batch, "id" | "clock" | "seen">[]): Pick<Batch, "clock" | "seen"> {
+  const heads = new Set(batches.map(({ id }) => id));
+  for (const { seen } of batches) for (const id of seen) heads.delete(id);
+  return { clock: batches.reduce((latest, { clock }) => Math.max(latest, clock), 0) + 1, seen: [...heads].sort() };
+}
+
+/** Each batch once, in the order on which all replicas agree. */
+export function inOrder(batches: readonly Batch[]): Batch[] {
+  const byId = new Map(batches.map((batch) => [batch.id, batch]));
+  return [...byId.values()].sort(compareBatches);
+}
+
+export function compareBatches(a: Batch, b: Batch): number {
+  return a.clock - b.clock || Number(a.id > b.id) - Number(a.id < b.id);
+}
+
+/** Maps the id of each batch that does not count to that of the first batch with its key. */
+export function findRepeats(ordered: readonly Batch[]): Map<string, string> {
+  const firstByKey = new Map<string, string>();
+  const repeats = new Map<string, string>();
+  for (const { id, key } of ordered) {
+    if (key === undefined) continue;
+    const first = firstByKey.get(key);
+    if (first === undefined) firstByKey.set(key, id);
+    else repeats.set(id, first);
+  }
+  return repeats;
+}
