@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { fieldKey, readTable, type TableOptions } from "../../writers/table/index.ts";
+import { fieldKey, readDecimal, readTable, type TableOptions } from "../../writers/table/index.ts";
 
 /** The header, then each row as its line and its cells. */
 async function read(text: string | Buffer, options: Partial<TableOptions> = {}, chunkSize = 2 ** 16) {
@@ -126,5 +126,55 @@ describe("JSON", () => {
     ["json", '{"a":[{}],"b":[{}]}', 'several lists of records ("a", "b")'],
   ] as const)("refuses %s %j", async (format, text, message) => {
     await expect(read(text, { format })).rejects.toThrow(message);
+  });
+});
+
+describe("plain rows, which are read without the parser", () => {
+  it("give the cells and the faults that the parser gives", async () => {
+    const cell = fc.constantFrom(
+      "a",
+      "b",
+      "a",
+      "",
+      " a ",
+      '"a"',
+      '"a,b"',
+      '""',
+      '"a""b"',
+      ' "a"',
+      '"a"b',
+      'a"',
+      '"',
+      "é",
+    );
+    const line = fc.oneof(
+      { arbitrary: fc.tuple(cell, cell), weight: 9 },
+      { arbitrary: fc.array(cell, { maxLength: 3 }), weight: 1 },
+    );
+    const outcome = (text: string) => read(text, { expect: ["b"] }).catch((error: Error) => error.message);
+    await fc.assert(
+      fc.asyncProperty(fc.array(line, { maxLength: 3 }), fc.constantFrom("\n", "\r\n"), async (lines, ending) => {
+        const text = ["sep=,", "a,b", ...lines.map((cells) => cells.join(","))].join(ending);
+        // Without its last line break, a text is never taken for plain.
+        expect(await outcome(text + ending)).toEqual(await outcome(text.endsWith("\n") ? `${text} ` : text));
+      }),
+      { seed: 1, numRuns: 1000 },
+    );
+  });
+});
+
+describe("numbers", () => {
+  it.each([
+    ["1.10", "1.10"],
+    ["−1,5", "-1.5"],
+    ["0,125", "0.125"],
+    ["1.234,50", "1234.50"],
+    ["1,234,567", "1234567"],
+    ["1\u202f234.5", "1234.5"],
+    ["007", undefined],
+    ["1.2.3", undefined],
+    [".", undefined],
+  ])("reads %s as %s", (text, decimal) => {
+    expect(readDecimal(text)).toBe(decimal);
   });
 });

@@ -24,6 +24,43 @@ export function splitCells(run: LineRun, delimiter: string): SplitRun {
   return { rows: run.lines.map((text, i) => ({ line: run.line + i, cells: cut(text, delimiter), misquoted: false })) };
 }
 
+/**
+ * Where each cell starts and ends, `width` pairs a line, so that only the cells that are asked for become strings.
+ * There is no result unless every line is empty or a row of that width whose quotes only enclose whole cells.
+ */
+export function locateCells(run: LineRun, delimiter: string, width: number): Int32Array | undefined {
+  const { text, count } = run;
+  // A run that is too short for its rows must not have room made for them.
+  if (!run.isRegular || count * width > 2 * text.length) return undefined;
+  const bounds = new Int32Array(2 * width * count);
+  const next = (mark: string, from: number): number => {
+    const at = text.indexOf(mark, from);
+    return at < 0 ? text.length : at;
+  };
+  // The next of each is kept until it is passed, so that no stretch of the text is searched twice.
+  let quote = next('"', 0);
+  let boundary = -1;
+  for (let at = 0, start = 0; start < text.length;) {
+    const feed = text.indexOf("\n", start);
+    const lineEnd = text[feed - 1] === "\r" ? feed - 1 : feed;
+    const rowEnd = at + 2 * width;
+    if (lineEnd === start) at = rowEnd;
+    for (; at < rowEnd; at += 2) {
+      const quoted = quote === start;
+      const from = quoted ? next('"', start + 1) + 1 : start;
+      if (quoted) quote = next('"', from);
+      if (boundary < from) boundary = next(delimiter, from);
+      const end = boundary < lineEnd ? boundary : lineEnd;
+      if ((quoted ? end !== from : quote < end) || (end === lineEnd) !== (at + 2 === rowEnd)) return undefined;
+      bounds[at] = quoted ? start + 1 : start;
+      bounds[at + 1] = quoted ? end - 1 : end;
+      start = end + 1;
+    }
+    start = feed + 1;
+  }
+  return bounds;
+}
+
 function cut(text: string, delimiter: string): string[] {
   const cells: string[] = [];
   let start = 0;

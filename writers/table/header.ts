@@ -1,5 +1,5 @@
 import { type CellRow, NO_DELIMITER, splitCells } from "./cells.ts";
-import { lineRun, type LineRun, runFrom } from "./lines.ts";
+import { LineRun, runFrom } from "./lines.ts";
 import { fieldKey } from "./row.ts";
 import { inputError } from "./text.ts";
 
@@ -30,7 +30,7 @@ export function findHeader(start: LineRun, name: string, expectedKeys: ReadonlyS
   if (first < 0) return undefined;
   const declared = SEPARATOR_LINE.exec(start.lines[first] ?? "")?.[1];
   const { lines, line } = runFrom(start, start.line + first + (declared ? 1 : 0));
-  const sample = lineRun(lines.slice(0, SAMPLE_LINES).join("\n"), line);
+  const sample = new LineRun(lines.slice(0, SAMPLE_LINES).join("\n"), line);
 
   const [best, second] = (declared ? [declared, NO_DELIMITER] : [...DELIMITERS, NO_DELIMITER])
     .flatMap((delimiter) => readWith(sample, delimiter, expectedKeys) ?? [])

@@ -2,22 +2,20 @@ import { extname } from "node:path";
 import { readDelimited } from "./delimited.ts";
 import { readJsonDocument, readJsonLines } from "./json.ts";
 import { readLines } from "./lines.ts";
-import type { Table } from "./row.ts";
+import type { ReadOptions, Table } from "./row.ts";
 import { type Bytes, readWholeText } from "./text.ts";
 
+export { bytesOf, type Input, nameOf } from "./input.ts";
 export { type LineRun, readLines } from "./lines.ts";
-export { fieldKey, type Row, type Table } from "./row.ts";
+export { readDecimal } from "./number.ts";
+export { fieldKey, type OnBadLine, type Row, type Table } from "./row.ts";
 export { type Bytes, decodeText, inputError, readWholeText, unreadable } from "./text.ts";
 
 /** `csv` is any delimited text. It and `jsonl` are streamed; `json` is parsed whole. */
 export type TableFormat = "csv" | "jsonl" | "json";
 
-export interface TableOptions {
-  /** What messages call the input. */
-  name: string;
+export interface TableOptions extends ReadOptions {
   format: TableFormat;
-  /** Fields of which the caller needs at least one. They tell the header from title rows, and a record from a wrapper. */
-  expect?: readonly string[];
 }
 
 const FORMATS = new Map<string, TableFormat>([
@@ -32,13 +30,15 @@ export function tableFormatOf(path: string): TableFormat | undefined {
   return FORMATS.get(extname(path).toLowerCase());
 }
 
-export async function readTable(bytes: Bytes, { name, format, expect = [] }: TableOptions): Promise<Table> {
+export async function readTable(bytes: Bytes, options: TableOptions): Promise<Table> {
+  const { name, format, onBadLine } = options;
+  const mayBeCut = onBadLine !== undefined;
   switch (format) {
     case "csv":
-      return readDelimited(readLines(bytes, name), name, expect);
+      return readDelimited(readLines(bytes, name, mayBeCut), options);
     case "jsonl":
-      return readJsonLines(readLines(bytes, name), name);
+      return readJsonLines(readLines(bytes, name, mayBeCut), options);
     case "json":
-      return readJsonDocument(await readWholeText(bytes, name), name, expect);
+      return readJsonDocument(await readWholeText(bytes, name), options);
   }
 }

@@ -1,14 +1,22 @@
 import { messageOf } from "../../errors.ts";
-import { LINE_END, lineRun, type LineRun } from "./lines.ts";
-import { fieldKey, type Row, type Table } from "./row.ts";
-import { inputError } from "./text.ts";
+import { LINE_END, LineRun } from "./lines.ts";
+import { fieldKey, type ReadOptions, type Row, type Table } from "./row.ts";
+import { inputError, refuseLine } from "./text.ts";
 
 type JsonObject = Record<string, unknown>;
 
-export async function readJsonLines(runs: AsyncGenerator<LineRun>, name: string): Promise<Table> {
+/** A number with many digits, a trailing zero or an exponent. It may also match inside a string, which only costs time. */
+const FRAGILE_NUMBER = /[:,[]\s*-?(?:[\d.]{16}|\d+\.\d*0(?![\w"])|[\d.]+e[+-]?\d|0\.0{6})/i;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi;
+
+/** Records repeat their few field names, and `fieldKey` is slow. */
+const keysByField = new Map<string, string>();
+const MAX_KEPT_KEYS = 1000;
+
+export async function readJsonLines(runs: AsyncGenerator<LineRun>, options: ReadOptions): Promise<Table> {
   const batches = (async function* () {
     for await (const run of runs) {
-      const rows = parseLines(run, name);
+      const rows = parseLines(run, options);
       if (rows.length > 0) yield rows;
     }
   })();
@@ -28,8 +36,8 @@ export async function readJsonLines(runs: AsyncGenerator<LineRun>, name: string)
 }
 
 /** An array of records, one record, or an object that wraps one array of records. */
-export function readJsonDocument(text: string, name: string, expect: readonly string[]): Table {
-  const rows = parseDocument(text, name, expect);
+export function readJsonDocument(text: string, options: ReadOptions): Table {
+  const rows = parseDocument(text, options);
   return {
     fields: rows[0]?.fields ?? [],
     batches: (async function* () {
@@ -38,38 +46,45 @@ export function readJsonDocument(text: string, name: string, expect: readonly st
   };
 }
 
-function parseLines(run: LineRun, name: string): Row[] {
+function parseLines(run: LineRun, { name, onBadLine, exactNumbers }: ReadOptions): Row[] {
+  const refuse = onBadLine ?? refuseLine(name);
   const rows: Row[] = [];
   run.lines.forEach((untrimmed, i) => {
     // Trimming also drops the byte-order marks inside files that were joined.
     const text = untrimmed.trim();
     if (text === "") return;
     const line = run.line + i;
-    if (line === 1 && text.startsWith("[")) {
+    if (!onBadLine && line === 1 && text.startsWith("[")) {
       throw inputError(name, line, "this is a JSON array, not JSON Lines. Give the file the ending .json.");
     }
-    const value = parseJson(text, (error) =>
-      inputError(name, line, `not JSON (${messageOf(error)}). Each line must hold one whole object.`, error),
-    );
-    if (!isObject(value))
-      throw inputError(name, line, 'not a record. Each line must hold an object, as in {"text": "..."}.');
-    rows.push(new JsonRow(value, line));
+    let value: unknown;
+    try {
+      value = parseJson(text, exactNumbers);
+    } catch (error) {
+      return refuse(line, `not JSON (${messageOf(error)}). Each line must hold one whole object.`);
+    }
+    if (isObject(value)) rows.push(new JsonRow(value, line));
+    else refuse(line, 'not a record. Each line must hold an object, as in {"text": "..."}.');
   });
   return rows;
 }
 
-function parseDocument(text: string, name: string, expect: readonly string[]): Row[] {
-  const run = lineRun(text, 1);
+function parseDocument(text: string, options: ReadOptions): Row[] {
+  const { name, expect = [] } = options;
+  const run = new LineRun(text, 1);
   const [first, second] = run.lines.filter((line) => line.trim() !== "");
   if (first === undefined) return [];
   // Many tools save JSON Lines as .json. No JSON document goes on after a line that is a whole object.
-  if (second !== undefined && /^\s*\{/.test(second) && /^\{.*\}$/s.test(first.trim())) return parseLines(run, name);
+  if (second !== undefined && /^\s*\{/.test(second) && /^\{.*\}$/s.test(first.trim())) return parseLines(run, options);
 
-  const document = parseJson(text, (error) => {
+  let document: unknown;
+  try {
+    document = parseJson(text, options.exactNumbers);
+  } catch (error) {
     const position = /at position (\d+)/.exec(messageOf(error))?.[1];
     const line = position === undefined ? undefined : text.slice(0, Number(position)).split(LINE_END).length;
-    return inputError(name, line, `not JSON (${messageOf(error).replace(/\s+/g, " ")}).`, error);
-  });
+    throw inputError(name, line, `not JSON (${messageOf(error).replace(/\s+/g, " ")}).`, error);
+  }
   return recordsOf(document, name, expect).map((record, i) => {
     if (isObject(record)) return new JsonRow(record, undefined);
     throw inputError(name, undefined, `item ${i + 1} is not a record. Use objects, as in [{"text": "..."}].`);
@@ -93,12 +108,23 @@ function recordsOf(document: unknown, name: string, expect: readonly string[]): 
   return lists[0]?.[1] ?? (onlyAnEmptyList && row.fields.length === 1 ? [] : [document]);
 }
 
-function parseJson(text: string, explain: (error: unknown) => Error): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw explain(error);
+function parseJson(text: string, exactNumbers = false): unknown {
+  const value: unknown = JSON.parse(text);
+  if (!exactNumbers || !FRAGILE_NUMBER.test(text)) return value;
+  return JSON.parse(
+    text.replace(STRING_OR_NUMBER, (token) =>
+      token.startsWith('"') || String(Number(token)) === token ? token : `"${token}"`,
+    ),
+  );
+}
+
+function keyOf(field: string): string {
+  let key = keysByField.get(field);
+  if (key === undefined) {
+    if (keysByField.size === MAX_KEPT_KEYS) keysByField.clear();
+    keysByField.set(field, (key = fieldKey(field)));
   }
+  return key;
 }
 
 function isObject(value: unknown): value is JsonObject {
@@ -108,7 +134,6 @@ function isObject(value: unknown): value is JsonObject {
 class JsonRow implements Row {
   readonly line: number | undefined;
   private readonly record: JsonObject;
-  private byKey: Map<string, unknown> | undefined;
 
   constructor(record: JsonObject, line: number | undefined) {
     this.record = record;
@@ -120,8 +145,20 @@ class JsonRow implements Row {
   }
 
   get(key: string): unknown {
-    if (Object.hasOwn(this.record, key)) return this.record[key];
-    this.byKey ??= new Map(Object.entries(this.record).map(([field, value]) => [fieldKey(field), value]));
-    return this.byKey.get(key);
+    return valueAt(this.record, key);
   }
+}
+
+/** A key with points in it is a field of that name, or else a path, as in user.id. */
+function valueAt(record: JsonObject, key: string): unknown {
+  if (Object.hasOwn(record, key)) return record[key];
+  let found: unknown;
+  for (const field of Object.keys(record)) {
+    const own = keyOf(field);
+    const value = record[field];
+    if (own === key) found = value;
+    else if (isObject(value) && key[own.length] === "." && key.startsWith(own))
+      found ??= valueAt(value, key.slice(own.length + 1));
+  }
+  return found;
 }

@@ -8,6 +8,22 @@ export interface Row {
    * `key` comes from `fieldKey`.
    */
   get(key: string): unknown;
+  /** Whether the field may be only the start of its value, because it ends a last line that has no line break yet. */
+  mayBeCut?(key: string): boolean;
+}
+
+/** Hears of a line that cannot be read. The rest of the input is then read without it. */
+export type OnBadLine = (line: number, problem: string) => void;
+
+export interface ReadOptions {
+  /** What messages call the input. */
+  name: string;
+  /** Fields of which the caller needs at least one. They tell the header from title rows, and a record from a wrapper. */
+  expect?: readonly string[];
+  /** For logs, where a bad line must not stop the rest. Default: it is an error. */
+  onBadLine?: OnBadLine;
+  /** Give a JSON number as its text if it may not print back as written, such as a 64-bit id or 1.10. */
+  exactNumbers?: boolean;
 }
 
 export interface Table {

@@ -1,5 +1,6 @@
 import { codeOf, MasreadError, messageOf } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
+import type { OnBadLine } from "./row.ts";
 
 /** A file's or a pipe's content. */
 export type Bytes = AsyncIterable<Uint8Array | string>;
@@ -7,6 +8,12 @@ export type Bytes = AsyncIterable<Uint8Array | string>;
 /** Names the place of a fault in a user's file. */
 export function inputError(name: string, line: number | undefined, problem: string, cause?: unknown): MasreadError {
   return new MasreadError("INVALID_INPUT", `${place(name, line)}: ${problem}`, { cause });
+}
+
+export function refuseLine(name: string): OnBadLine {
+  return (line, problem) => {
+    throw inputError(name, line, problem);
+  };
 }
 
 export function tooLong(name: string, line?: number): MasreadError {
@@ -23,12 +30,13 @@ function place(name: string, line: number | undefined): string {
 export function unreadable(name: string, cause: unknown): MasreadError {
   const code = codeOf(cause) ?? "";
   if (["ENOENT", "ENOTDIR"].includes(code)) return inputError(name, undefined, "no such file or folder.", cause);
+  if (code === "EISDIR") return inputError(name, undefined, "this is a folder. Name the files in it.", cause);
   if (["EACCES", "EPERM"].includes(code)) return inputError(name, undefined, "no permission to read it.", cause);
   return new MasreadError("FAILED", `${name}: ${messageOf(cause)}`, { cause });
 }
 
-/** UTF-8 to text, without a byte-order mark. */
-export async function* decodeText(bytes: Bytes, name: string): AsyncGenerator<string> {
+/** UTF-8 to text, without a byte-order mark. A file that is still being written may be cut inside a character. */
+export async function* decodeText(bytes: Bytes, name: string, mayBeCut = false): AsyncGenerator<string> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   const notText = (sign: string): MasreadError =>
     inputError(name, undefined, `not UTF-8 text (${sign}). Save it as UTF-8; in a spreadsheet, as "CSV UTF-8".`);
@@ -38,7 +46,7 @@ export async function* decodeText(bytes: Bytes, name: string): AsyncGenerator<st
       if (text.includes("\0")) throw notText("it holds NUL bytes, as binary and UTF-16 files do");
       yield text;
     }
-    decoder.decode();
+    if (!mayBeCut) decoder.decode();
   } catch (error) {
     if (error instanceof MasreadError) throw error;
     throw codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA"
