@@ -6,6 +6,8 @@ export type ErrorCode =
   | "LIMIT_EXCEEDED"
   /** No note, or more than one, goes by that id. */
   | "NOT_FOUND"
+  /** Replicas wrote things that cannot both hold, and someone has to choose. */
+  | "CONFLICT"
   | "NO_STORE"
   | "WRONG_KEY"
   /** Stored or received bytes fail their hash, signature or seal. */

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { CallOptions } from "../progress.ts";
 import { ask as read, READ_MODES, routeNotes } from "../reader/index.ts";
-import type { ReadMode, Trace } from "../reader/index.ts";
+import type { ReadMode, Readout, Trace } from "../reader/index.ts";
 import { blockSource } from "./blocks.ts";
 import { checked, Count, toFilter, toQuestion } from "./options.ts";
 import type { FilterOptions } from "./options.ts";
 import type { Replica } from "./replica.ts";
-import { viewOf } from "./views.ts";
+import { sourcesOf, viewOf } from "./views.ts";
 import type { NoteView } from "./views.ts";
 
 export interface RecallOptions extends FilterOptions {
@@ -34,6 +34,8 @@ export interface AskResult {
   sources: NoteView[];
   /** Present when sources are in conflict: what each says. `answer` then joins those with "or". */
   conflict?: { id: string; answer: string | null }[];
+  /** Present when counts or values gave the answer: what the model was told, with the intervals of estimates. */
+  readouts?: Readout[];
   trace: Trace;
 }
 
@@ -53,10 +55,11 @@ export async function ask(replica: Replica, question: string, options: AskOption
   const asking = { ...checked(Asking, options, "options"), filter, signal, onText };
   const { store, tagger } = replica;
   const parts = { store, tagger, engine: () => replica.engine(options), blockOf: blockSource(store, options) };
-  const { answer, sources, conflict, trace } = await read(parts, toQuestion(question), asking);
+  const { answer, sources, conflict, readouts, trace } = await read(parts, toQuestion(question), asking);
   return {
     answer,
-    sources: sources.map((note) => viewOf(store, note, filter)),
+    sources: [...sourcesOf(readouts ?? []), ...sources.map((note) => viewOf(store, note, filter))],
+    ...(readouts && { readouts }),
     ...(conflict && { conflict: conflict.map((side) => ({ id: side.note.id, answer: side.answer })) }),
     trace,
   };

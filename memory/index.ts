@@ -1,5 +1,5 @@
 export { READ_MODES } from "../reader/index.ts";
-export type { ReadMode, Step, Trace } from "../reader/index.ts";
+export type { ReadMode, Readout, Step, Trace } from "../reader/index.ts";
 export type { AddOptions, AddResult } from "./add.ts";
 export type { AskOptions, AskResult, RecallOptions, RecallResult } from "./ask.ts";
 export type { EncodeOptions, EncodeResult, Estimate } from "./encode.ts";
@@ -10,3 +10,5 @@ export type { ForgetOptions, ForgetResult, ListOptions, ListResult, ShowResult }
 export type { FilterOptions, Time } from "./options.ts";
 export type { InitOptions, StatusResult, VerifyResult } from "./status.ts";
 export type { NoteView } from "./views.ts";
+export type { CountResult, GroupOptions, OverlapFigures, OverlapResult, SketchOptions, SketchResult } from "./counts.ts";
+export type { ApplyOptions, AssignOptions, AssignResult, HistoryResult, StateCalls, StateValue, Values } from "./state.ts";

@@ -4,7 +4,9 @@ import { dirname } from "node:path";
 import { z } from "zod";
 import { MasreadError } from "../errors.ts";
 import type { CallOptions } from "../progress.ts";
-import { checkFile, findFiles, importFile, passagesOf, writeNotes } from "../writers/index.ts";
+import type { Sketch } from "../sketch/index.ts";
+import { canonicalStreamName } from "../store/index.ts";
+import { checkFile, findFiles, importFile, passagesOf, sketchIdentities, writeNotes } from "../writers/index.ts";
 import type { NewNote, Writing } from "../writers/index.ts";
 import { checked, Time, toMilliseconds } from "./options.ts";
 import type { Replica } from "./replica.ts";
@@ -23,6 +25,8 @@ export interface NoteInput {
   replaces?: string | string[];
   /** Stands in for the text and the subject in routing. */
   routeBy?: string;
+  /** By stream: identities that count in it for as long as the note is live. */
+  identities?: Record<string, string | string[]>;
 }
 
 /** Files and folders: Markdown, plain text, JSON, JSON Lines, CSV. */
@@ -41,12 +45,14 @@ const Text = z
   .nullish()
   .transform((text) => text ?? undefined);
 const Defaults = z.object({ subject: Text, scope: Text, writer: Text, at: Time.optional() });
+const Identity = z.string().trim().min(1);
 // Strict, because a misspelt `scope` would put the note where every reader sees it.
 const Note = z.strictObject({
   ...Defaults.shape,
   text: z.string(),
   ref: Text,
   routeBy: Text,
+  identities: z.record(z.string(), z.union([Identity, z.array(Identity).min(1)])).default({}),
   replaces: z.union([z.string(), z.array(z.string())]).optional(),
 });
 const Files = z.strictObject({ files: z.array(z.string()).min(1) });
@@ -57,6 +63,10 @@ function toNotes(input: unknown, defaults: Defaults, replica: Replica): NewNote[
   const note = checked(Note, typeof input === "string" ? { text: input } : input, "note");
   const replaces = [note.replaces ?? []].flat().map((prefix) => replica.store.notes.resolve(prefix));
   const old = replaces[0] && replica.store.notes.get(replaces[0])?.card;
+  const sketches = Object.entries(note.identities).map(([stream, identities]): [string, Sketch] => {
+    const name = canonicalStreamName(stream);
+    return [name, sketchIdentities(replica.exists ? replica.store : undefined, name, [identities].flat())];
+  });
   return passagesOf({
     ...note,
     subject: note.subject ?? defaults.subject ?? old?.subject,
@@ -64,6 +74,7 @@ function toNotes(input: unknown, defaults: Defaults, replica: Replica): NewNote[
     writer: note.writer ?? defaults.writer,
     at: toMilliseconds(note.at) ?? defaults.at,
     replaces,
+    sketches,
   });
 }
 

@@ -1,15 +1,20 @@
 import { MasreadError, toMasreadError } from "../errors.ts";
 import type { CallOptions } from "../progress.ts";
+import type { Input } from "../writers/index.ts";
 import { add } from "./add.ts";
 import type { AddOptions, AddResult } from "./add.ts";
 import { ask, recall } from "./ask.ts";
 import type { AskOptions, AskResult, RecallOptions, RecallResult } from "./ask.ts";
+import { count, overlap, sketch } from "./counts.ts";
+import type { CountResult, GroupOptions, OverlapResult, SketchOptions, SketchResult } from "./counts.ts";
 import { encode } from "./encode.ts";
 import type { EncodeOptions, EncodeResult } from "./encode.ts";
 import type { AddInput } from "./input.ts";
 import { forget, list, show } from "./notes.ts";
 import type { ForgetOptions, ForgetResult, ListOptions, ListResult, ShowResult } from "./notes.ts";
 import { Replica } from "./replica.ts";
+import { stateCalls } from "./state.ts";
+import type { StateCalls } from "./state.ts";
 import { init, status, verify } from "./status.ts";
 import type { InitOptions, StatusResult, VerifyResult } from "./status.ts";
 
@@ -27,6 +32,7 @@ export class Memory {
   readonly #replica: Replica;
   readonly #running = new Set<Promise<unknown>>();
   #closed = false;
+  readonly state: StateCalls = stateCalls((work) => this.#run(work));
 
   constructor({ path, model, create = true }: MemoryOptions) {
     if (path === "") throw new MasreadError("INVALID_INPUT", "The store's path is empty.");
@@ -76,8 +82,23 @@ export class Memory {
     return this.#run(({ store }) => show(store, id));
   }
 
-  forget(ids: string | string[], options: ForgetOptions = {}): Promise<ForgetResult> {
-    return this.#run(({ store }) => forget(store, ids, options));
+  /** Takes notes, or a whole stream, out of routes, counts and answers. */
+  forget(target: string | string[] | { stream: string }, options: ForgetOptions = {}): Promise<ForgetResult> {
+    return this.#run(({ store }) => forget(store, target, options));
+  }
+
+  /** Counts the distinct identities in files or streams of bytes, into a stream of the store. */
+  sketch(inputs: Input | Input[], options: SketchOptions): Promise<SketchResult> {
+    return this.#run((replica) => sketch(replica, inputs, options));
+  }
+
+  /** The distinct count of the union. Each of `streams` is `STREAM` or `STREAM:GROUP`. */
+  count(streams: string | string[], options: GroupOptions = {}): Promise<CountResult> {
+    return this.#run(({ store }) => count(store, streams, options));
+  }
+
+  overlap(first: string, second: string, options: GroupOptions = {}): Promise<OverlapResult> {
+    return this.#run(({ store }) => overlap(store, first, second, options));
   }
 
   status(): Promise<StatusResult> {

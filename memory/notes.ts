@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { NoteId, Reason, Store } from "../store/index.ts";
+import { forgetStream } from "./counts.ts";
 import { checked, toFilter } from "./options.ts";
 import type { FilterOptions } from "./options.ts";
 import { viewOf } from "./views.ts";
@@ -63,8 +64,9 @@ export function show(store: Store, prefix: string): ShowResult {
 }
 
 /** The same text may be stored under several ids, one for each time that it was retired and came back. All go. */
-export function forget(store: Store, prefixes: string | string[], { purge = false }: ForgetOptions): ForgetResult {
-  const named = [prefixes].flat().map((prefix) => resolve(store, prefix));
+export function forget(store: Store, target: string | string[] | { stream: string }, { purge = false }: ForgetOptions): ForgetResult {
+  if (typeof target === "object" && "stream" in target) return { ids: forgetStream(store, target.stream, purge), purged: purge };
+  const named = [target].flat().map((prefix) => resolve(store, prefix));
   const ids = [...new Set([...named, ...named.flatMap((id) => store.notes.generations(id))])];
   if (purge) store.purge(ids);
   else

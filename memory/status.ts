@@ -4,6 +4,7 @@ import { canonicalModel, catalogFingerprint, checkModel } from "../model/index.t
 import type { CallOptions } from "../progress.ts";
 import { verifyStore } from "../store/index.ts";
 import type { Problem } from "../store/index.ts";
+import { listStreams } from "./counts.ts";
 import { checked } from "./options.ts";
 import type { Replica } from "./replica.ts";
 
@@ -32,6 +33,9 @@ export interface StatusResult extends Totals {
   /** Live notes that have no block here yet. */
   deferred: number;
   blocks: number;
+  /** Each with what it counts, as the options of `sketch`. Several definitions are a conflict. */
+  streams: { name: string; definitions: string[] }[];
+  variables: number;
   /** In bytes. */
   disk: { blocks: number; budget: number; database: number };
 }
@@ -77,6 +81,8 @@ export function status(replica: Replica): StatusResult {
     latentOnly: store.latentOnly,
     deferred: store.blocks.lacking(catalogFingerprint(model)).length,
     blocks: count,
+    streams: listStreams(store),
+    variables: store.variables.current().state.values.size,
     disk: { blocks: bytes, budget: store.diskBudget, database: store.db.bytes },
   };
 }

@@ -8,6 +8,8 @@ import { MODES } from "./modes.ts";
 import type { Routed } from "./modes.ts";
 import { Reads } from "./reads.ts";
 import type { Finding, ReaderParts } from "./reads.ts";
+import { readOut, readoutsFor } from "./readouts/index.ts";
+import type { Readout } from "./readouts/index.ts";
 import type { ReadMode, Trace } from "./trace.ts";
 
 export interface Asking extends Watch {
@@ -22,6 +24,7 @@ export interface Answer {
   sources: LiveNote[];
   /** When a source is one of several concurrent replacements: what each of them says. */
   conflict?: { note: LiveNote; answer: string | null }[];
+  readouts?: Readout[];
   trace: Trace;
 }
 
@@ -70,14 +73,30 @@ export async function ask(
   });
   const nothing = (reason: string): Answer => end({ answer: null, sources: [] }, reason);
 
-  if (routed.notes.length === 0) return nothing("No note shares a word with the question.");
+  const startReading = async (): Promise<Reads> => {
+    const loading = performance.now();
+    const reads = new Reads(parts, await parts.engine(), question, trace, watch);
+    trace.loadMs = performance.now() - loading;
+    return reads;
+  };
+
   const isControl = read === "colocated" || read === "text";
+  // Streams and variables have no scope, writer or time, so no filter admits them.
+  const filtered = Object.values(filter).some((value) => value !== undefined);
+  const worked = isControl || filtered ? undefined : await readoutsFor(parts.store, question, routed);
+  if (worked) {
+    const { step, notes } = await readOut(await startReading(), worked);
+    if (!step.rejected) return end({ answer: step.text, sources: notes, readouts: worked.readouts });
+    // The readouts are right whatever the model makes of them, and without a note they are the whole answer.
+    const told = worked.readouts.map(({ text }) => text).join(" ");
+    if (!worked.note) return end({ answer: told, sources: [], readouts: worked.readouts });
+  }
+
+  if (routed.notes.length === 0) return nothing("No note shares a word with the question.");
   const lack = isControl ? undefined : shortfall(routed.terms, routed.chain);
   if (lack) return nothing(lack);
 
-  const loading = performance.now();
-  const reads = new Reads(parts, await parts.engine(), question, trace, watch);
-  trace.loadMs = performance.now() - loading;
+  const reads = await startReading();
   const finding = await MODES[read](reads, routed);
   if (finding.step.rejected) return nothing("The closest notes were read, and do not say.");
   return end(

@@ -2,3 +2,4 @@ export { ask, routeNotes } from "./ask.ts";
 export type { ReaderParts } from "./reads.ts";
 export { READ_MODES } from "./trace.ts";
 export type { ReadMode, Step, Trace } from "./trace.ts";
+export type { Readout } from "./readouts/index.ts";

@@ -15,13 +15,6 @@ export const batchSchema = z.object({
 
 export type Batch = z.infer<typeof batchSchema> & { id: string };
 
-/** What a new batch must record to come after all of these. */
-export function stampAfter(batches: readonly Pick<Batch, "id" | "clock" | "seen">[]): Pick<Batch, "clock" | "seen"> {
-  const heads = new Set(batches.map(({ id }) => id));
-  for (const { seen } of batches) for (const id of seen) heads.delete(id);
-  return { clock: batches.reduce((latest, { clock }) => Math.max(latest, clock), 0) + 1, seen: [...heads].sort() };
-}
-
 /** Each batch once, in the order on which all replicas agree. */
 export function inOrder(batches: readonly Batch[]): Batch[] {
   const byId = new Map(batches.map((batch) => [batch.id, batch]));

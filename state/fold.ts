@@ -1,6 +1,6 @@
 import { apply } from "./apply.ts";
 import type { Assignment } from "./assignment.ts";
-import { type Batch, findRepeats, inOrder } from "./batch.ts";
+import { type Batch, compareBatches } from "./batch.ts";
 import type { Value } from "./value.ts";
 
 export interface Failure {
@@ -17,17 +17,63 @@ export interface State {
   failures: Failure[];
 }
 
-/** The result depends only on the set of batches, not on their order or repetition. */
-export function fold(batches: readonly Batch[]): State {
-  const ordered = inOrder(batches);
-  const repeats = findRepeats(ordered);
-  const state: State = { values: new Map(), failures: [] };
-  for (const { id, assignments } of ordered) {
-    if (repeats.has(id)) continue;
-    assignments.forEach((assignment, index) => {
-      const reason = apply(state.values, assignment);
-      if (reason !== undefined) state.failures.push({ batch: id, index, assignment, reason });
-    });
+/**
+ * A growing set of batches, and what they come to. That depends only on the set, not on order or repetition.
+ * A batch that sorts last costs only its own assignments; any other means folding again from the start.
+ */
+export class Fold<Kept extends Batch = Batch> {
+  readonly batches = new Map<string, Kept>();
+  readonly #heads = new Set<string>();
+  readonly #seen = new Set<string>();
+  #waiting: Kept[] = [];
+  #last: Kept | undefined;
+  #state: State = { values: new Map(), failures: [] };
+  readonly #firstByKey = new Map<string, Kept>();
+
+  add(batch: Kept): void {
+    if (this.batches.has(batch.id)) return;
+    this.batches.set(batch.id, batch);
+    this.#waiting.push(batch);
+    if (!this.#seen.has(batch.id)) this.#heads.add(batch.id);
+    for (const id of batch.seen) {
+      this.#seen.add(id);
+      this.#heads.delete(id);
+    }
   }
-  return state;
+
+  get state(): State {
+    this.#catchUp();
+    return this.#state;
+  }
+
+  /** What a new batch must record to come after all of these. */
+  stamp(): Pick<Batch, "clock" | "seen"> {
+    this.#catchUp();
+    return { clock: (this.#last?.clock ?? 0) + 1, seen: [...this.#heads].sort() };
+  }
+
+  /** The batch that counts for an idempotency key. */
+  withKey(key: string): Kept | undefined {
+    this.#catchUp();
+    return this.#firstByKey.get(key);
+  }
+
+  #catchUp(): void {
+    const last = this.#last;
+    if (last && this.#waiting.some((batch) => compareBatches(batch, last) < 0)) {
+      this.#waiting = [...this.batches.values()];
+      this.#state = { values: new Map(), failures: [] };
+      this.#firstByKey.clear();
+    }
+    for (const batch of this.#waiting.splice(0).sort(compareBatches)) {
+      this.#last = batch;
+      const { id, key, assignments } = batch;
+      if (key !== undefined && this.#firstByKey.has(key)) continue;
+      if (key !== undefined) this.#firstByKey.set(key, batch);
+      assignments.forEach((assignment, index) => {
+        const reason = apply(this.#state.values, assignment);
+        if (reason !== undefined) this.#state.failures.push({ batch: id, index, assignment, reason });
+      });
+    }
+  }
 }

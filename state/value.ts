@@ -18,6 +18,10 @@ export function isWithinLimits(decimal: string): boolean {
   return decimal.length <= 3 * STATE_LIMITS.digits && fits(new Big(decimal));
 }
 
+export function compareNumbers(a: string, b: string): number {
+  return new Big(a).cmp(b);
+}
+
 /** The exact sum, unless it has too many digits. */
 export function sum(a: string, b: string): Value | undefined {
   const total = new Big(a).plus(b);

@@ -133,7 +133,7 @@ export class Blocks {
   }
 
   /** Removes what crashes left behind, and anything staged for the `purged` notes. */
-  sweep(purged: NoteId[] = []): void {
+  sweep(purged: string[] = []): void {
     this.#db.write(() => {
       const held = new Set<string>(this.#db.values<BlobHash>("SELECT hash FROM held_blocks"));
       for (const name of readdirSync(this.#folder)) {

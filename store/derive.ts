@@ -7,7 +7,7 @@ import type { OpenFragment } from "./fragment.ts";
 import type { FragmentId, NoteId } from "./ids.ts";
 import type { Keys } from "./keys.ts";
 import { NotePayload, REASONS } from "./kinds.ts";
-import type { Card, NoteMeta, Reason } from "./kinds.ts";
+import type { Card, NoteMeta, Reason, SketchMeta } from "./kinds.ts";
 import { PostingsWriter } from "./postings.ts";
 import type { FragmentSet } from "./set.ts";
 
@@ -24,7 +24,7 @@ interface Parts {
  */
 export class Derivation {
   readonly #parts: Parts;
-  readonly #touched = new Set<NoteId>();
+  readonly #touched = new Set<string>();
   readonly #purged: FragmentId[] = [];
 
   constructor(parts: Parts) {
@@ -35,11 +35,13 @@ export class Derivation {
     const { meta, names } = fragment;
     if (meta?.kind === "note") this.#addPart(fragment, meta);
     if (meta?.kind === "retraction") for (const note of meta.notes) this.#retract(note, meta.reason);
+    if (meta?.kind === "sketch") this.#addSketch(fragment.id, meta);
+    if (meta?.kind === "assignments") this.#addAssignments(fragment.id);
     for (const id of names.purges) this.#purge(id);
   }
 
-  /** Returns the touched notes that are purged. */
-  finish(): NoteId[] {
+  /** Returns the touched notes and streams that are purged. */
+  finish(): string[] {
     const { db, fragments } = this.#parts;
     const postings = new PostingsWriter(db);
     const purged = [...this.#touched].filter((note) => this.#settle(note, postings) === "purged");
@@ -62,7 +64,19 @@ export class Derivation {
     this.#touched.add(note);
   }
 
-  #retract(note: NoteId, reason: Reason): void {
+  #addSketch(id: FragmentId, { stream, definition, note, tail }: SketchMeta): void {
+    const values = [id, stream, definition ?? null, note ?? null, tail ?? null];
+    this.#parts.db.run("REPLACE INTO sketches VALUES (?, ?, ?, ?, ?)", ...values);
+    this.#touched.add(stream);
+    if (note) this.#touched.add(note);
+  }
+
+  #addAssignments(id: FragmentId): void {
+    const sql = "INSERT OR IGNORE INTO assignments (fragment) SELECT id FROM fragments WHERE id = ? AND payload IS NOT NULL";
+    this.#parts.db.run(sql, id);
+  }
+
+  #retract(note: string, reason: Reason): void {
     this.#parts.db.run(
       "INSERT INTO retractions VALUES (?, ?) ON CONFLICT DO UPDATE SET reason = max(reason, excluded.reason)",
       note,
@@ -102,12 +116,13 @@ export class Derivation {
   }
 
   /** Brings a note's row, postings and local files in line with the facts. Returns why it is retracted, if it is. */
-  #settle(note: NoteId, postings: PostingsWriter): Reason | undefined {
+  #settle(id: string, postings: PostingsWriter): Reason | undefined {
     const { db, keys, blocks } = this.#parts;
-    const reason = REASONS[db.value<number>("SELECT reason FROM retractions WHERE note = ?", note) ?? -1];
-    type Row = { row: number; live: number; card: FragmentId | null };
-    const before = db.row<Row>("SELECT row, live, card FROM notes WHERE id = ?", note);
+    const reason = REASONS[db.value<number>("SELECT reason FROM retractions WHERE note = ?", id) ?? -1];
+    type Row = { note: NoteId; row: number; live: number; card: FragmentId | null };
+    const before = db.row<Row>("SELECT id AS note, row, live, card FROM notes WHERE id = ?", id);
     if (!before) return reason;
+    const { note } = before;
 
     const winner = reason === "purged" ? undefined : this.#elect(note);
     const live = winner !== undefined && !reason;

@@ -21,6 +21,13 @@ export type ContentId = z.infer<typeof ContentId>;
 export const NoteId = hex(16).brand("NoteId");
 export type NoteId = z.infer<typeof NoteId>;
 
+/** A keyed hash of a stream's name and a generation. */
+export const StreamId = hex(16).brand("StreamId");
+export type StreamId = z.infer<typeof StreamId>;
+
+/** What a retraction can name: a note, a stream, or the sketch of an input's unfinished last line. */
+export const Retractable = hex(16);
+
 export function fragmentIdOf(header: Uint8Array): FragmentId {
   return bytesToHex(sha256(header)) as FragmentId;
 }

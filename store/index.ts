@@ -12,3 +12,6 @@ export type { Store } from "./store.ts";
 export type { Posting, TagIndex } from "./tags.ts";
 export { verifyStore } from "./verify.ts";
 export type { Problem } from "./verify.ts";
+export { describeDefinition, soleDefinition } from "./definition.ts";
+export { canonicalStreamName } from "./streams.ts";
+export type { Stream, StreamDefinition, StreamHead } from "./streams.ts";

@@ -1,6 +1,7 @@
 /** What the sealed parts of a fragment hold. Fields and kinds that this release does not know are ignored. */
 import { z } from "zod";
-import { ContentId, NoteId } from "./ids.ts";
+import { batchSchema } from "../state/index.ts";
+import { ContentId, NoteId, Retractable, StreamId } from "./ids.ts";
 
 const Count = z.int().nonnegative();
 
@@ -31,6 +32,7 @@ export type NotePayload = z.infer<typeof NotePayload>;
 
 /** The greatest time that `Date` can hold. */
 const MAX_TIME = 8.64e15;
+const Time = z.number().min(-MAX_TIME).max(MAX_TIME);
 
 export const NoteMeta = z.object({
   kind: z.literal("note"),
@@ -38,7 +40,7 @@ export const NoteMeta = z.object({
   content: ContentId,
   generation: Count,
   /** Present with a card. Of a note's cards, the greatest (at, revision, fragment id) counts. */
-  at: z.number().min(-MAX_TIME).max(MAX_TIME).optional(),
+  at: Time.optional(),
   revision: Count.optional(),
   replaces: z.array(NoteId).optional(),
   /** Present with a block: the fingerprint of the model that made it. */
@@ -52,11 +54,46 @@ export type Reason = (typeof REASONS)[number];
 
 export const RetractionMeta = z.object({
   kind: z.literal("retraction"),
-  notes: z.array(NoteId),
+  notes: z.array(Retractable),
   reason: z.enum(REASONS),
 });
 export type RetractionMeta = z.infer<typeof RetractionMeta>;
 
+export const SketchMeta = z.object({
+  kind: z.literal("sketch"),
+  stream: StreamId,
+  /** A keyed hash of the payload's definition. */
+  definition: z.string().optional(),
+  /** The note that carries it. It counts only while that is live. */
+  note: NoteId.optional(),
+  /** Present with an `end`: the id by which it is retracted once the whole line has been read. */
+  tail: Retractable.optional(),
+});
+export type SketchMeta = z.infer<typeof SketchMeta>;
+
+export const SketchPayload = z.object({
+  name: z.string(),
+  definition: z
+    .object({
+      id: z.string(),
+      by: z.string().optional(),
+      where: z.array(z.string()),
+      pattern: z.string().optional(),
+      tz: z.string(),
+      foldCase: z.boolean(),
+    })
+    .optional(),
+  groups: z.array(z.tuple([z.string(), z.instanceof(Buffer)])),
+  /** Where the input ended, for the sketch of a last line that may be cut short. */
+  end: z.object({ size: Count, hash: z.string() }).optional(),
+});
+export type SketchPayload = z.infer<typeof SketchPayload>;
+
+const AssignmentsMeta = z.object({ kind: z.literal("assignments") });
+
+export const AssignmentsPayload = batchSchema.extend({ at: Time, writer: z.string().optional() });
+export type AssignmentsPayload = z.infer<typeof AssignmentsPayload>;
+
 /** The kinds that this release indexes. */
-export const Meta = z.discriminatedUnion("kind", [NoteMeta, RetractionMeta]);
+export const Meta = z.discriminatedUnion("kind", [NoteMeta, RetractionMeta, SketchMeta, AssignmentsMeta]);
 export type Meta = z.infer<typeof Meta>;

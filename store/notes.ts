@@ -124,11 +124,6 @@ export class Notes {
     );
   }
 
-  /** The note's fragments that no purge names yet. */
-  fragments(id: NoteId): FragmentId[] {
-    return this.#db.values("SELECT fragment FROM note_fragments WHERE note = ? AND fragment NOT IN purged", id);
-  }
-
   namedBlocks(id: NoteId): NamedBlock[] {
     return this.#db.rows(
       `SELECT fragment, model, size FROM note_fragments

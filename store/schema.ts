@@ -35,6 +35,11 @@ const DERIVED: Record<string, string> = {
     CREATE INDEX replacements_by_new ON replacements (new)`,
   postings: "(tag INTEGER, note INTEGER, count INTEGER, length INTEGER, PRIMARY KEY (tag, note)) WITHOUT ROWID",
   frequencies: "(tag INTEGER PRIMARY KEY, notes INTEGER NOT NULL)",
+  sketches: `(fragment TEXT PRIMARY KEY, stream TEXT NOT NULL, definition TEXT, note TEXT, tail TEXT) WITHOUT ROWID;
+    CREATE INDEX sketches_by_stream ON sketches (stream, definition);
+    CREATE INDEX sketches_by_note ON sketches (note) WHERE note IS NOT NULL`,
+  // In the order in which their payloads arrived.
+  assignments: "(place INTEGER PRIMARY KEY, fragment TEXT NOT NULL UNIQUE)",
   totals: "(notes INTEGER NOT NULL, length INTEGER NOT NULL); INSERT INTO totals VALUES (0, 0)",
 };
 

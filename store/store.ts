@@ -5,7 +5,7 @@ import { Derivation } from "./derive.ts";
 import type { Filter } from "./filter.ts";
 import { openFragment, sealFragment } from "./fragment.ts";
 import type { Draft, OpenFragment } from "./fragment.ts";
-import type { NoteId } from "./ids.ts";
+import type { FragmentId } from "./ids.ts";
 import type { Keys } from "./keys.ts";
 import type { Reason } from "./kinds.ts";
 import { Notes } from "./notes.ts";
@@ -14,7 +14,9 @@ import { Readings } from "./readings.ts";
 import { EMPTY_INDEX, INDEX_VERSION } from "./schema.ts";
 import { FragmentSet } from "./set.ts";
 import { Settings } from "./settings.ts";
+import { Streams } from "./streams.ts";
 import { TagIndex } from "./tags.ts";
+import { Variables } from "./variables.ts";
 
 const DEFAULT_DISK_BUDGET = 5e9;
 
@@ -36,6 +38,8 @@ export class Store {
   readonly blocks: Blocks;
   readonly readings: Readings;
   readonly origins: Origins;
+  readonly streams: Streams;
+  readonly variables: Variables;
 
   constructor(folder: string, db: Database, keys: Keys) {
     this.folder = folder;
@@ -47,6 +51,8 @@ export class Store {
     this.blocks = new Blocks(db, keys, folder);
     this.readings = new Readings(db, keys);
     this.origins = new Origins(db);
+    this.streams = new Streams(db, keys);
+    this.variables = new Variables(db, keys);
     const outdated = (): boolean => this.settings.get("indexVersion") !== INDEX_VERSION;
     if (outdated()) db.write(() => outdated() && this.reindex());
   }
@@ -64,8 +70,8 @@ export class Store {
   }
 
   /** Seals and stores new fragments, all or none. */
-  write(drafts: Draft[]): void {
-    this.merge(drafts.map((draft) => sealFragment(draft, this.keys)));
+  write(drafts: Draft[]): FragmentId[] {
+    return this.merge(drafts.map((draft) => sealFragment(draft, this.keys))).map(({ id }) => id);
   }
 
   /** Set union, in one transaction. Returns the fragments that brought something new. */
@@ -78,12 +84,12 @@ export class Store {
     });
   }
 
-  retract(notes: NoteId[], reason: Exclude<Reason, "purged">): void {
+  retract(notes: string[], reason: Exclude<Reason, "purged">): void {
     this.write([...batches(notes)].map((batch) => ({ meta: { kind: "retraction", notes: batch, reason } })));
   }
 
-  /** Retracts notes, and leaves nothing of them on this disk but headers. Running it again is harmless. */
-  purge(notes: NoteId[]): void {
+  /** Retracts notes or streams, and leaves nothing of them on this disk but headers. Running it again is harmless. */
+  purge(notes: string[]): void {
     this.db.write(() => {
       for (const note of notes) this.#purgeFragments(note);
     });
@@ -110,14 +116,16 @@ export class Store {
     this.db.close();
   }
 
-  #derive(fragments: OpenFragment[]): NoteId[] {
+  #derive(fragments: OpenFragment[]): string[] {
     const derivation = new Derivation(this);
     for (const fragment of fragments) derivation.apply(fragment);
     return derivation.finish();
   }
 
-  #purgeFragments(note: NoteId): void {
+  #purgeFragments(note: string): void {
     const meta = { kind: "retraction" as const, notes: [note], reason: "purged" as const };
-    this.write([...batches(this.notes.fragments(note))].map((purges) => ({ meta, purges })));
+    const sql = `SELECT fragment FROM note_fragments WHERE note = ?
+      UNION SELECT fragment FROM sketches WHERE note = ? OR stream = ? EXCEPT SELECT fragment FROM purged`;
+    this.write([...batches(this.db.values<FragmentId>(sql, note, note, note))].map((purges) => ({ meta, purges })));
   }
 }

@@ -2,10 +2,12 @@
 import { Command, CommanderError } from "commander";
 import { createRequire } from "node:module";
 import { codeOf, toMasreadError } from "../../errors.ts";
+import { registerCounts } from "./counts.ts";
 import { registerDemo } from "./demo.ts";
 import { registerNotes } from "./notes.ts";
 import { EXIT, exitCodeOf, say, show } from "./output.ts";
 import { registerRead } from "./read.ts";
+import { registerState } from "./state.ts";
 import { registerStore } from "./store.ts";
 import { registerWrite } from "./write.ts";
 
@@ -19,7 +21,7 @@ const program = new Command("masread")
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
 
-for (const register of [registerDemo, registerWrite, registerRead, registerNotes, registerStore]) register(program);
+for (const register of [registerDemo, registerWrite, registerRead, registerNotes, registerCounts, registerState, registerStore]) register(program);
 
 // A reader that has seen enough, such as `head`, closes the pipe.
 process.stdout.on("error", (error) => {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import prettyBytes from "pretty-bytes";
+import { MasreadError } from "../../errors.ts";
 import type { ForgetOptions, ListOptions, ShowResult } from "../../memory/index.ts";
 import { placeOf, plural, renderNote, say, shortId } from "./output.ts";
 import { examples, run, wholeNumber, withFilters } from "./run.ts";
@@ -50,14 +51,16 @@ export function registerNotes(program: Command): void {
 
   program
     .command("forget")
-    .description("take notes out of routes and answers")
-    .argument("<id...>", "their ids, or unique prefixes")
+    .description("take notes, or a stream, out of routes, counts and answers")
+    .argument("[id...]", "the notes' ids, or unique prefixes")
+    .option("--stream <name>", "forget this stream instead, with its definition")
     .option("--purge", "also delete their text, tags, blocks and cached readings from the disk")
     .addHelpText("after", examples("masread forget 3fa2 --purge"))
-    .action(async (ids: string[], options: ForgetOptions, command: Command) => {
+    .action(async (ids: string[], { stream, purge }: ForgetOptions & { stream?: string }, command: Command) => {
+      if ((stream === undefined) === (ids.length === 0)) throw new MasreadError("INVALID_INPUT", "Give either ids or --stream.");
       await run(
         command,
-        (memory) => memory.forget(ids, options),
+        (memory) => memory.forget(stream === undefined ? ids : { stream }, { purge }),
         (result) => result.ids.map((id) => `${result.purged ? "Purged" : "Forgot"} ${shortId(id)}`),
       );
     });

@@ -18,7 +18,7 @@ function renderAnswer({ answer, sources, conflict = [] }: AskResult): string[] {
       : []),
     "",
     "Sources:",
-    ...sources.flatMap((source) => renderNote(source, SOURCE_CHARACTERS)),
+    ...sources.flatMap((source) => renderNote(source, source.at ? SOURCE_CHARACTERS : Infinity)),
   ];
 }
 

@@ -55,6 +55,10 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+export function fileOrStdin(path: string): string | AsyncIterable<Uint8Array> {
+  return path === "-" ? process.stdin : path;
+}
+
 export function withFilters(command: Command): Command {
   return command
     .option("--scope <name>", "only notes in exactly this scope")

@@ -20,12 +20,16 @@ function renderStatus({
   fragments,
   blocks,
   disk,
+  streams,
+  variables,
   digest,
 }: StatusResult): string[] {
   return [
     `Store      ${path}${latentOnly ? " (latent-only)" : ""}`,
     `Model      ${model}`,
     `Notes      ${notes}${deferred > 0 ? `, ${deferred} not encoded yet` : ""}`,
+    ...streams.map(({ name, definitions }) => `Stream     ${name}  ${definitions.join("  CONFLICTS WITH  ")}`.trimEnd()),
+    ...(variables > 0 ? [`Variables  ${variables}`] : []),
     `Fragments  ${fragments}, in a database of ${prettyBytes(disk.database)}`,
     `Blocks     ${blocks}, taking ${prettyBytes(disk.blocks)} of ${prettyBytes(disk.budget)}`,
     `Digest     ${digest}`,

@@ -18,9 +18,20 @@ interface AddFlags extends AddOptions {
   ref?: string;
   routeBy?: string;
   replaces?: string[];
+  identity?: string[];
 }
 
-async function inputOf(text: string | undefined, { file, ref, routeBy, replaces }: AddFlags): Promise<AddInput> {
+function identitiesOf(pairs: string[] = []): Record<string, string[]> {
+  const byStream = new Map<string, string[]>();
+  for (const pair of pairs) {
+    const [, stream, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (!stream) throw new MasreadError("INVALID_INPUT", `--identity takes STREAM=VALUE, not "${pair}".`);
+    byStream.set(stream, [...(byStream.get(stream) ?? []), value!]);
+  }
+  return Object.fromEntries(byStream);
+}
+
+async function inputOf(text: string | undefined, { file, ref, routeBy, replaces, identity }: AddFlags): Promise<AddInput> {
   if (file && text !== undefined) throw new MasreadError("INVALID_INPUT", "Give a text or --file, not both.");
   if (file) return { files: file };
   if (text === undefined) throw new MasreadError("INVALID_INPUT", "Give a text, --file PATH, or - for standard input.");
@@ -30,7 +41,7 @@ async function inputOf(text: string | undefined, { file, ref, routeBy, replaces 
       `${text} is a file. Add it with --file, or pipe in its name to store that.`,
     );
   }
-  return { text: text === "-" ? await readText(process.stdin) : text, ref, routeBy, replaces };
+  return { text: text === "-" ? await readText(process.stdin) : text, ref, routeBy, replaces, identities: identitiesOf(identity) };
 }
 
 function reportAdded(result: AddResult): void {
@@ -77,6 +88,7 @@ export function registerWrite(program: Command): void {
     .addOption(single("--ref <name>", "your own name for it, which comes back with answers"))
     .addOption(single("--route-by <text>", "make the tags from this text instead"))
     .addOption(single("--replaces <id>", "retire that note; may be repeated").argParser(collect))
+    .addOption(single("--identity <stream=value>", "count this value in a stream while the note is live").argParser(collect))
     .addOption(new Option("--encode", "make the blocks now, however large the input").conflicts("defer"))
     .option("--defer", "make the blocks later, at first read or by `encode`")
     .option("--dry-run", "show what would be added, and store nothing")

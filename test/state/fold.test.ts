@@ -1,6 +1,18 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { type Assignment, type Batch, batchSchema, fold, history, stampAfter } from "../../state/index.ts";
+import { type Assignment, type Batch, batchSchema, Fold, history } from "../../state/index.ts";
+
+/** Looks at the state after every third batch, so that both catching up and folding again are at work. */
+function foldOf(batches: Batch[]) {
+  const folded = new Fold();
+  batches.forEach((one, i) => {
+    folded.add(one);
+    if (i % 3 === 0 && batches.length < 100) void folded.state;
+  });
+  return folded;
+}
+const fold = (batches: Batch[]) => foldOf(batches).state;
+const stampAfter = (batches: Batch[]) => foldOf(batches).stamp();
 
 const set = (name: string, text: string, type: "number" | "text" = "number"): Assignment => ({
   op: "set",

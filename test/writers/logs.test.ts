@@ -91,13 +91,9 @@ describe.each(LOGS)("%s", (_, text, pattern) => {
 });
 
 describe("a last line with no line break", () => {
-  it("counts if the fields that are used are whole, or the file is finished", async () => {
+  it("counts with the rest if the fields that are used are whole, and else apart", async () => {
     expect(await counts("a,b\n1,2\n3,4", { id: "a" })).toEqual({ "": 2 });
-    expect(await counts("a,b\n1,2\n3,4", { id: "b" }, { finished: true })).toEqual({ "": 2 });
-    expect((await sketch("a,b\n1,2\n3,4", { id: "b" })).skipped).toEqual({
-      count: 1,
-      examples: [{ file: "stdin", line: 3, reason: expect.stringContaining('"b" may be cut short') }],
-    });
+    expect(await sketch("a,b\n1,2\n3,4", { id: "b" })).toMatchObject({ matched: 2, tails: [{ end: { size: 11 } }] });
   });
 
   it("may end inside a character", async () => {

@@ -1,14 +1,13 @@
 import { MasreadError } from "../../errors.ts";
 import { DEFAULT_REGISTERS, Sketch } from "../../sketch/index.ts";
 import type { Row } from "../table/index.ts";
-import type { TimeOptions } from "../time.ts";
 import { bucketNamer } from "./buckets.ts";
 import { holds } from "./condition.ts";
 import type { Plan } from "./definition.ts";
 import type { Fields } from "./fields.ts";
 import { canonicalIdentity, detached } from "./identity.ts";
 import { LOG_LIMITS } from "./limits.ts";
-import { TimeReader } from "./times.ts";
+import type { TimeReader } from "./times.ts";
 
 /** The group of the rows whose grouping field is empty. They stay, so that the groups' union is the whole count. */
 const EMPTY_GROUP = "(empty)";
@@ -23,13 +22,18 @@ export class Tally {
   private readonly times: TimeReader;
   private readonly bucketOf: ((time: number) => string) | undefined;
 
-  constructor(plan: Plan, order: TimeOptions["order"]) {
+  constructor(plan: Plan, times: TimeReader) {
     const { id, by, where, zone } = plan;
     this.plan = plan;
     this.keys = [...new Set([id, ...(by ? [by.field] : []), ...where.map(({ field }) => field)])];
-    this.times = new TimeReader({ zone, order });
+    this.times = times;
     this.bucketOf = by?.unit && bucketNamer(by.unit, zone);
     if (!by) this.open("");
+  }
+
+  /** An empty tally that reads rows as this one does. */
+  apart(): Tally {
+    return new Tally(this.plan, this.times);
   }
 
   /** Returns why the row had to be skipped, if it had. A row that a condition leaves out is not skipped. */

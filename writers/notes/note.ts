@@ -1,5 +1,6 @@
 import { MasreadError } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
+import type { Sketch } from "../../sketch/index.ts";
 import type { NoteId } from "../../store/index.ts";
 import { splitNote } from "../split.ts";
 
@@ -15,6 +16,8 @@ export interface NewNote {
   /** In milliseconds. Without it, the time of writing. */
   at?: number;
   replaces?: NoteId[];
+  /** By stream: what the note adds to its count, for as long as the note is live. */
+  sketches?: [stream: string, sketch: Sketch][];
   file?: string;
   line?: number;
   /** Set by an import, which leaves alone what is unchanged or was forgotten. See `Origins`. */

@@ -5,6 +5,7 @@ import type { Engine } from "../../model/index.ts";
 import type { CallOptions } from "../../progress.ts";
 import type { Tagger } from "../../routing/index.ts";
 import type { NoteId, Store } from "../../store/index.ts";
+import { carriedSketch } from "../sketches.ts";
 import { bareMeta } from "./encode.ts";
 import type { NewNote } from "./note.ts";
 import { planNote } from "./plan.ts";
@@ -48,14 +49,17 @@ function commit(batch: NewNote[], { store, tagger, dryRun, onNote }: Writing): v
         store.write(
           planned.flatMap(({ write }) => (write ? [{ meta: write.meta, payload: { card: write.card } }] : [])),
         );
-        planned.forEach(({ id }, i) => recordOrigin(store, batch[i]!, id));
+        planned.forEach(({ id }, i) => attach(store, batch[i]!, id));
         return planned;
       });
   plans.forEach(({ id, outcome }, i) => onNote(batch[i]!, id, outcome));
 }
 
-function recordOrigin(store: Store, { origin }: NewNote, id: NoteId): void {
+/** What goes with a note, in the same transaction. */
+function attach(store: Store, { origin, sketches = [] }: NewNote, id: NoteId): void {
   if (origin) store.origins.add(origin, id);
+  if (sketches.length === 0 || store.notes.retraction(id)) return;
+  store.write(sketches.flatMap(([stream, sketch]) => carriedSketch(store, id, stream, sketch)));
 }
 
 /** One fragment carries the card and the block, so that no replica ever has a note that it cannot read. */
@@ -76,7 +80,7 @@ async function writeLatent(note: NewNote, writing: Writing): Promise<void> {
       const meta = { ...(current.write?.meta ?? bareMeta(store.notes.get(id)!)), model };
       store.write([{ meta, payload: { card: current.write?.card, modelName: engine.name }, block }]);
       store.blocks.adopt(block);
-      recordOrigin(store, note, id);
+      attach(store, note, id);
       return current;
     });
   });
