@@ -20,3 +20,6 @@ export { digestOfTally, EMPTY_TALLY, tallied } from "./tally.ts";
 export type { Tally } from "./tally.ts";
 export { verifyStore } from "./verify.ts";
 export type { Problem } from "./verify.ts";
+export { describeDefinition, soleDefinition } from "./definition.ts";
+export { canonicalStreamName } from "./streams.ts";
+export type { Stream, StreamDefinition, StreamHead } from "./streams.ts";
