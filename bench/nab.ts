@@ -5,7 +5,9 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { DETECTORS, type DetectorName, senseInputs } from "../writers/series/index.ts";
 import { readTable } from "../writers/table/index.ts";
+import { DATA_OPTION } from "./data.ts";
 import { type Labels, normalised, sum, type Tally, tally } from "./nab-score.ts";
+import { printTable } from "./report.ts";
 
 interface LabelledFile extends Labels {
   name: string;
@@ -16,7 +18,7 @@ interface LabelledFile extends Labels {
 
 const PUBLISHED = ["windowedGaussian", "randomCutForest", "earthgeckoSkyline", "numenta"];
 
-const { values: flags } = parseArgs({ options: { data: { type: "string", default: "../shared/data" } } });
+const { values: flags } = parseArgs({ options: DATA_OPTION });
 const folder = join(flags.data, "nab");
 
 async function readColumns(path: string, keys: string[]): Promise<string[][]> {
@@ -89,12 +91,12 @@ async function published(detector: string, files: LabelledFile[]): Promise<Pick<
 }
 
 /** The files alternate between the halves in sorted order. Settings were tuned on the first half only. */
-function printRow(label: string, scores: Pick<Tally, "raw" | "windows">[], counts?: Tally): void {
+function rowOf(label: string, scores: Pick<Tally, "raw" | "windows">[], counts?: Tally): (string | number)[] {
   const parts = [scores.filter((_, i) => i % 2 === 0), scores.filter((_, i) => i % 2 === 1), scores];
   const cells = parts.map((part) =>
     normalised(sum(part.map((one) => ({ caught: 0, falseAlarms: 0, ...one })))).toFixed(1),
   );
-  console.log(`| ${[label, ...cells, counts?.caught ?? "", counts?.falseAlarms ?? ""].join(" | ")} |`);
+  return [label, ...cells, counts?.caught ?? "", counts?.falseAlarms ?? ""];
 }
 
 const files = await readFiles();
@@ -120,11 +122,13 @@ ours.set(
 );
 ours.set("windowedGaussian, run and scored here", gaussian);
 
-console.log(`NAB standard score, n = ${files.length} series with ${sum(gaussian).windows} windows\n`);
-console.log("| Detector | Tuning half | Held-out half | All | Windows caught | False alarms |");
-console.log("| --- | --- | --- | --- | --- | --- |");
-for (const [label, tallies] of ours) printRow(label, tallies, sum(tallies));
-for (const detector of PUBLISHED) printRow(`${detector}, published`, await published(detector, files));
+const table = [...ours].map(([label, tallies]) => rowOf(label, tallies, sum(tallies)));
+for (const detector of PUBLISHED) table.push(rowOf(`${detector}, published`, await published(detector, files)));
+printTable(
+  `NAB standard score, n = ${files.length} series with ${sum(gaussian).windows} windows`,
+  ["Detector", "Tuning half", "Held-out half", "All", "Windows caught", "False alarms"],
+  table,
+);
 
 const expected = await published("windowedGaussian", files);
 const agreeing = gaussian.filter(({ raw }, i) => Math.abs(raw - (expected[i]?.raw ?? NaN)) < 1e-6).length;

@@ -1,14 +1,14 @@
 /** Time and memory of `sense` on a CSV file and on one a tenth as long, each in a process of its own. */
 import { execFileSync } from "node:child_process";
 import { createReadStream, createWriteStream } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { DETECTORS, senseInputs } from "../writers/series/index.ts";
 import { readTable } from "../writers/table/index.ts";
+import { DATA_OPTION } from "./data.ts";
+import { inTempFolder, printTable } from "./report.ts";
 
 interface Run {
   seconds: number;
@@ -23,7 +23,7 @@ const CHUNK = 10_000;
 
 const { values: flags } = parseArgs({
   options: {
-    data: { type: "string" },
+    ...DATA_OPTION,
     points: { type: "string", default: "10000000" },
     file: { type: "string" },
     task: { type: "string" },
@@ -62,32 +62,23 @@ function measureApart(file: string, task: string): Run {
   return JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" })) as Run;
 }
 
-async function compare(points: number): Promise<void> {
-  const folder = await mkdtemp(join(tmpdir(), "masread-sense-"));
+async function compare(points: number, folder: string): Promise<void> {
+  const sizes = [points / 10, points];
   const fileOf = (size: number): string => join(folder, `${size}.csv`);
-  try {
-    for (const size of [points / 10, points]) await pipeline(csvOf(size), createWriteStream(fileOf(size)));
-    console.log(
-      "| Task | Points (n) | Seconds | Peak MB | Findings / spikes | Time beside a tenth | Memory beside a tenth |",
-    );
-    console.log("| --- | --- | --- | --- | --- | --- | --- |");
-    for (const task of [ROWS_ONLY, ...DETECTORS]) {
-      let tenth: Run | undefined;
-      for (const size of [points / 10, points]) {
-        const run = measureApart(fileOf(size), task);
-        const found = task === ROWS_ONLY ? "" : `${run.findings} / ${Math.round(size / SPIKE_EVERY)}`;
-        const ratios = (["seconds", "megabytes"] as const).map((key) =>
-          tenth ? `${(run[key] / tenth[key]).toFixed(2)}x` : "",
-        );
-        const cells = [task, size.toLocaleString("en"), run.seconds.toFixed(1), run.megabytes.toFixed(0), found];
-        console.log(`| ${[...cells, ...ratios].join(" | ")} |`);
-        tenth = run;
-      }
-    }
-  } finally {
-    await rm(folder, { recursive: true });
-  }
+  for (const size of sizes) await pipeline(csvOf(size), createWriteStream(fileOf(size)));
+  const rows = [ROWS_ONLY, ...DETECTORS].flatMap((task) =>
+    sizes
+      .map((size) => ({ size, ...measureApart(fileOf(size), task) }))
+      .map(({ size, seconds, megabytes, findings }, _, [tenth]) => [
+        task,
+        size.toLocaleString("en"),
+        `${seconds.toFixed(1)} (${(seconds / tenth!.seconds).toFixed(1)}x)`,
+        `${megabytes.toFixed(0)} (${(megabytes / tenth!.megabytes).toFixed(2)}x)`,
+        task === ROWS_ONLY ? "" : `${findings} / ${Math.round(size / SPIKE_EVERY)}`,
+      ]),
+  );
+  printTable("Sensing one CSV file", ["Task", "Points (n)", "Seconds", "Peak MB", "Findings / spikes"], rows);
 }
 
 if (flags.file) console.log(JSON.stringify(await measure(flags.file, flags.task)));
-else await compare(Number(flags.points));
+else await inTempFolder((folder) => compare(Number(flags.points), folder));
