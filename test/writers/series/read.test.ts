@@ -178,6 +178,12 @@ describe("rows", () => {
     ]);
   });
 
+  it("skips a last line that is still being written, but refuses a file of many broken lines", async () => {
+    const rows = rowsOf(pointsOf(20, (i) => i)).join("");
+    expect((await read(`time,value\n${rows}2024-05-0`))[0]?.points).toHaveLength(20);
+    await expect(read(`time,value\n${rows}${"2024-06-01,1,5\n".repeat(3)}`)).rejects.toThrow(/line 22: .* 3 cells/);
+  });
+
   it("tells JSON Lines and JSON from CSV in a pipe", async () => {
     const record = JSON.stringify({ ts: START / 1000, value: 1.234 });
     for (const text of [`${record}\n`, `[${record}]`, `ts\tvalue\n${START}\t1.234\n`]) {

@@ -38,7 +38,7 @@ export interface Reading {
 
 export interface Skipped {
   reason: string;
-  /** Rows for a time that cannot be read, and otherwise values. */
+  /** Rows for a line or a time that cannot be read, and otherwise values. */
   count: number;
   /** The first of them, where that is known. */
   line?: number;

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { MasreadError, toMasreadError } from "../../../errors.ts";
-import { inputError, type Row } from "../../table/index.ts";
+import { inputError, type OnBadLine, type Row } from "../../table/index.ts";
 import { SERIES_LIMITS } from "../limits.ts";
 import type { ReadOptions } from "./options.ts";
 import { type OnPoint, RecordReader } from "./records.ts";
@@ -20,6 +20,8 @@ interface Plan {
 const UNORDERED_SHARE = 0.25;
 /** A live feed may have a late row now and then, but not this many in a row. */
 const MOST_LATE = 20;
+/** A log has a broken line now and then. More than both of these, and what is left is not the series. */
+const MOST_BAD = { lines: 2, share: 0.02 };
 
 /**
  * Pours each series of an input into a sink, in time order, and yields what the sinks emit.
@@ -51,6 +53,7 @@ class Pass<Result> {
   private rows = 0;
   private kept = 0;
   private outOfOrder = false;
+  private bad: { count: number; line: number; problem: string } | undefined;
 
   constructor(source: Source, plan: Plan, options: ReadOptions, openSink: OpenSink<Result>) {
     this.source = source;
@@ -62,12 +65,12 @@ class Pass<Result> {
   /** Returns false if the input must be read again. */
   async *run(): AsyncGenerator<Result[], boolean> {
     const { source, plan } = this;
-    for await (const rows of source.open()) {
+    for await (const rows of source.open(this.skipLine)) {
       const records = (plan.records ??= this.prepare(rows));
       for (const row of rows) records.read(row, this.skips, this.take);
       this.rows += rows.length;
       if (source.live) {
-        records.refuseDoubt();
+        this.refuseDoubt();
         if (this.results.length > 0) yield this.results.splice(0);
       } else if (records.hasLearned) return false;
       else if (this.outOfOrder) {
@@ -75,7 +78,7 @@ class Pass<Result> {
         return false;
       }
     }
-    plan.records?.refuseDoubt();
+    this.refuseDoubt();
     for (const track of this.tracks.values()) {
       for (const _ of track.release()) await setImmediate(undefined, { signal: this.options.signal });
       track.sink.end();
@@ -102,6 +105,19 @@ class Pass<Result> {
     }
     this.plan.sort = back > UNORDERED_SHARE * points;
     return records;
+  }
+
+  private readonly skipLine: OnBadLine = (line, problem) => {
+    this.skips.add("a line that cannot be read", line);
+    (this.bad ??= { count: 0, line, problem }).count++;
+  };
+
+  private refuseDoubt(): void {
+    const { bad, rows } = this;
+    if (bad && (rows === 0 || bad.count > Math.max(MOST_BAD.lines, MOST_BAD.share * rows))) {
+      throw inputError(this.source.name, bad.line, bad.problem);
+    }
+    this.plan.records?.refuseDoubt();
   }
 
   private readonly take: OnPoint = (series, time, value, line) => {

@@ -4,6 +4,7 @@ import { addAbortSignal, type Readable } from "node:stream";
 import {
   decodeText,
   inputError,
+  type OnBadLine,
   readTable,
   type Row,
   type TableFormat,
@@ -20,7 +21,7 @@ export interface Source {
   /** It can be read only once, and may never end. */
   live: boolean;
   /** Its rows from the start. The first batch has `SAMPLE_ROWS` or more, unless that is all there is. */
-  open(): AsyncGenerator<Row[]>;
+  open(onBadLine: OnBadLine): AsyncGenerator<Row[]>;
 }
 
 /** The columns are judged on this many rows, however many have arrived, so that a pipe reads the same as a file. */
@@ -35,16 +36,26 @@ export function nameOf(input: SeriesInput): string {
 
 export async function sourceOf(input: SeriesInput, options: ReadOptions): Promise<Source> {
   const name = nameOf(input);
-  if (typeof input !== "string") return { name, live: true, open: () => readRows(input.stream, name, options) };
+  if (typeof input !== "string")
+    return { name, live: true, open: (onBadLine) => readRows(input.stream, name, { ...options, onBadLine }) };
   const stats = await stat(input).catch((error: unknown) => {
     throw unreadable(name, error);
   });
   if (stats.isDirectory()) throw inputError(name, undefined, "this is a folder. Name the files in it.");
   const size = stats.isFile() ? stats.size : undefined;
-  return { name, live: !stats.isFile(), open: () => readRows(createReadStream(input), name, options, size) };
+  return {
+    name,
+    live: !stats.isFile(),
+    open: (onBadLine) => readRows(createReadStream(input), name, { ...options, onBadLine }, size),
+  };
 }
 
-async function* readRows(stream: Readable, name: string, options: ReadOptions, total?: number): AsyncGenerator<Row[]> {
+async function* readRows(
+  stream: Readable,
+  name: string,
+  options: ReadOptions & { onBadLine: OnBadLine },
+  total?: number,
+): AsyncGenerator<Row[]> {
   if (options.signal) addAbortSignal(options.signal, stream);
   const chunks = decodeText(counted(stream, name, options, total), name);
   try {
@@ -54,10 +65,10 @@ async function* readRows(stream: Readable, name: string, options: ReadOptions, t
       if (next.done) return;
       start += next.value;
     }
-    const format = tableFormatOf(name) ?? formatOf(start);
+    const format = formatOf(name, start);
     const named = [options.time ?? [], options.value ?? [], options.by ?? []].flat();
     const expect = format === "csv" && named.length === 0 ? USUAL_FIELDS : named;
-    const table = await readTable(prepend(start, chunks), { name, format, expect });
+    const table = await readTable(prepend(start, chunks), { name, format, expect, onBadLine: options.onBadLine });
     let sample: Row[] | undefined = [];
     for await (const rows of table.batches) {
       if (!sample) yield rows;
@@ -72,9 +83,9 @@ async function* readRows(stream: Readable, name: string, options: ReadOptions, t
   }
 }
 
-function formatOf(start: string): TableFormat {
+function formatOf(name: string, start: string): TableFormat {
   if (/^\s*(?:\[\s*(?:[{\]]|$)|\{[ \t]*[\r\n])/.test(start)) return "json";
-  return /^\s*\{/.test(start) ? "jsonl" : "csv";
+  return tableFormatOf(name) ?? (/^\s*\{/.test(start) ? "jsonl" : "csv");
 }
 
 async function* counted(
