@@ -9,7 +9,10 @@ export type ErrorCode =
   /** Replicas wrote things that cannot both hold, and someone has to choose. */
   | "CONFLICT"
   | "NO_STORE"
+  /** The key is not the store's, or the relay refuses the token. */
   | "WRONG_KEY"
+  /** This replica joined with a read-only invite. */
+  | "READ_ONLY"
   /** Stored or received bytes fail their hash, signature or seal. */
   | "DAMAGED"
   /** The data was written by a later release. It is left untouched. */

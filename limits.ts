@@ -17,3 +17,54 @@ export const LIMITS = {
   /** A fragment's sealed KV block. */
   blockBytes: 2 ** 30,
 } as const;
+
+export const LOG_LIMITS = {
+  /** Groups in one pass, at up to the default number of registers. With more registers, there are that many times fewer. */
+  groups: 20_000,
+  /** A group's name, in characters. */
+  groupLength: 512,
+} as const;
+
+export const SKETCH_LIMITS = {
+  /** A sketch's registers are a power of two in this range. Each is one byte. */
+  minRegisters: 16,
+  maxRegisters: 65_536,
+} as const;
+
+export const ASSIGNMENT_LIMITS = {
+  /** One input, in bytes. It is applied whole or not at all, so it is held in memory and stored as one batch. */
+  inputBytes: 8 * 2 ** 20,
+  /** Assignments in one input. */
+  assignments: 200_000,
+  /** One line of statements, in characters. */
+  lineLength: 32_768,
+} as const;
+
+export const STATE_LIMITS = {
+  /** A number's digits before the point, and again after it, when it is written out. */
+  digits: 100,
+  /** A variable's name, and an idempotency key, in characters. */
+  nameLength: 256,
+  /** A text value, in characters. */
+  textLength: 16_384,
+} as const;
+
+/** What a relay accepts unless its operator says otherwise. Input past one is refused with `LIMIT_EXCEEDED`. */
+export const RELAY_LIMITS = {
+  /** The body of one request, a block aside. The largest fragment fits. */
+  messageBytes: 17 * 2 ** 20,
+  /** One sealed block. */
+  blockBytes: LIMITS.blockBytes,
+  /** All headers, payloads and blocks of one store. Retractions and purges may go a tenth past it. */
+  quotaBytes: 100e9,
+  /** Of one token at one relay process. A client that is past it waits, and goes on. */
+  requestsPerSecond: 500,
+  /** The tokens of one store. */
+  tokens: 10_000,
+  /** One WebSocket message from a client. The stock client sends a few dozen bytes. */
+  socketMessageBytes: 64 * 2 ** 10,
+  /** A connection that carries no byte for this long is closed. */
+  idleMs: 75_000,
+};
+
+export type RelayLimits = typeof RELAY_LIMITS;

@@ -2,7 +2,20 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
-const BENCHMARKS = ["routing", "scale", "add", "precision", "ask"];
+const BENCHMARKS = [
+  "routing",
+  "scale",
+  "add",
+  "precision",
+  "ask",
+  "sync-blocks",
+  "sync-scale",
+  "sync-live",
+  "sketch-accuracy",
+  "sketch-speed",
+  "readouts",
+  "statebench",
+];
 
 const [first, ...rest] = process.argv.slice(2);
 const named = first !== undefined && !first.startsWith("-");

@@ -1,11 +1,11 @@
 /** Counts the distinct users of a generated CSV file with masread, with sort, and with DuckDB if its program is found. */
 import { spawnSync } from "node:child_process";
-import { appendFileSync, mkdtempSync, rmSync, statSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
+import { appendFileSync, statSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { Sketch } from "../sketch/index.ts";
-import { sketchInputs } from "../writers/logs/index.ts";
+import { openMemory } from "../index.ts";
+import { inTempFolder } from "./report.ts";
 
 const { values: options } = parseArgs({
   options: {
@@ -91,14 +91,10 @@ function compare(folder: string): void {
   }
 }
 
-if (options.count === undefined) {
-  const folder = mkdtempSync(join(tmpdir(), "masread-bench-"));
-  try {
-    compare(folder);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-} else {
-  const { groups } = await sketchInputs([options.count], { id: "user", by: options.by });
-  console.log(`${Sketch.union(groups.values()).count().distinct} ${process.resourceUsage().maxRSS}`);
-}
+await inTempFolder(async (folder) => {
+  if (options.count === undefined) return compare(folder);
+  const memory = await openMemory({ path: folder });
+  const { distinct } = await memory.sketch(options.count, { stream: "users", id: "user", by: options.by });
+  await memory.close();
+  console.log(`${distinct} ${process.resourceUsage().maxRSS}`);
+});

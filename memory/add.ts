@@ -72,7 +72,7 @@ async function encodeNow(
 
 async function write(replica: Replica, prepared: Prepared, options: AddOptions): Promise<AddResult> {
   const { signal, onProgress, dryRun } = options;
-  const store = replica.create();
+  const store = replica.writable();
   if (store.latentOnly && options.defer) {
     throw new MasreadError("INVALID_INPUT", "A latent-only store keeps no text to encode later, so it cannot defer.");
   }

@@ -3,9 +3,10 @@ import type { Engine } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
 import type { ReaderParts } from "../reader/index.ts";
 import type { LiveNote, Store } from "../store/index.ts";
+import { fetchBlock, remoteOf } from "../sync/index.ts";
 import { encodeNote, sourceOf } from "../writers/index.ts";
 
-/** A damaged block is dropped if it can be made again. If it is the only form of its note, the damage is an error. */
+/** A damaged block is dropped if it can be fetched or made again. If it is the only form of its note, the damage is an error. */
 async function readHeld(store: Store, note: LiveNote, engine: Engine): Promise<Buffer | undefined> {
   const held = store.blocks.of(note.id).find(({ model }) => model === engine.fingerprint);
   if (!held) return undefined;
@@ -15,7 +16,7 @@ async function readHeld(store: Store, note: LiveNote, engine: Engine): Promise<B
     return block;
   } catch (cause) {
     if (codeOf(cause) !== "DAMAGED") throw cause;
-    if (sourceOf(note) === undefined) {
+    if (sourceOf(note) === undefined && !remoteOf(store)) {
       const message = `The block of note ${note.id} is damaged or missing, and this store keeps no source to remake it from.`;
       throw new MasreadError("DAMAGED", message, { cause });
     }
@@ -27,7 +28,10 @@ async function readHeld(store: Store, note: LiveNote, engine: Engine): Promise<B
 function unreadable(store: Store, note: LiveNote, engine: Engine): MasreadError {
   const named = store.notes.namedBlocks(note.id);
   if (named.some(({ model }) => model === engine.fingerprint)) {
-    return new MasreadError("DAMAGED", `The block of note ${note.id} is not on this replica, which keeps no sources.`);
+    return new MasreadError(
+      "DAMAGED",
+      `The block of note ${note.id} is not here, and this store keeps no sources. Sync, or import a bundle that has it.`,
+    );
   }
   const models = [...new Set(named.map((block) => `${store.notes.modelName(block)} (${block.model.slice(0, 8)})`))];
   const loaded = `${engine.name} (${engine.fingerprint.slice(0, 8)})`;
@@ -35,12 +39,15 @@ function unreadable(store: Store, note: LiveNote, engine: Engine): MasreadError 
   return new MasreadError("MODEL_MISMATCH", `${message} Choose that model with --model.`);
 }
 
-/** Gives the reader each block: from the disk, or else made from the note's source. */
+/** Gives the reader each block: from the disk, else from the relay, else made from the note's source. */
 export function blockSource(store: Store, { signal, onProgress }: CallOptions): ReaderParts["blockOf"] {
   let encoded = 0;
   return async (note, engine) => {
     const held = await readHeld(store, note, engine);
     if (held) return { block: held, from: "disk" };
+    const fetched =
+      (await fetchBlock(store, note.id, engine.fingerprint, { signal })) && (await readHeld(store, note, engine));
+    if (fetched) return { block: fetched, from: "relay" };
     if (sourceOf(note) === undefined) throw unreadable(store, note, engine);
     onProgress?.({ task: "Encoding at first read", done: encoded++, unit: "notes" });
     return { block: await encodeNote(store, engine, note, signal), from: "encoded" };

@@ -36,7 +36,10 @@ export interface CountResult extends Readout {
 type Figure = "union" | "intersection" | "jaccard" | "containment";
 
 /** `containment` is the share of the first that is in the second. */
-export type OverlapFigures = Record<Figure, number> & { exact: boolean; intervals: Record<Figure, { low: number; high: number }> };
+export type OverlapFigures = Record<Figure, number> & {
+  exact: boolean;
+  intervals: Record<Figure, { low: number; high: number }>;
+};
 
 export interface OverlapResult extends OverlapFigures {
   groups: Record<string, OverlapFigures>;
@@ -62,7 +65,7 @@ export async function sketch(replica: Replica, inputs: Input | Input[], options:
   if (replica.exists) requireDefinition(replica.store, name, definition);
   const ends = replica.exists ? replica.store.streams.ends(name) : [];
   const pass = await sketchInputs([inputs].flat(), definition, { ...options, ends });
-  const store = replica.create();
+  const store = replica.writable();
   const changed = writeSketches(store, name, definition, pass);
   const all = groupsOf(store, name);
   const { lines, matched, skipped } = pass;
@@ -80,19 +83,30 @@ function groupsOf(store: Store, spec: string): Map<string, Sketch> {
   const head = store.streams.head(canonicalStreamName(stream!));
   if (!head) {
     const names = store.streams.heads().map(({ name }) => name);
-    throw new MasreadError("NOT_FOUND", `There is no stream "${stream}". ${names.length > 0 ? `There are: ${some(names)}.` : "There are none yet."}`);
+    throw new MasreadError(
+      "NOT_FOUND",
+      `There is no stream "${stream}". ${names.length > 0 ? `There are: ${some(names)}.` : "There are none yet."}`,
+    );
   }
   const timed = /:(day|hour|minute)$/.test(soleDefinition(head)?.by ?? "");
   const { groups } = store.streams.merged(head);
   if (group === undefined) return groups;
   const wanted = group.normalize().trim();
-  const within = (name: string): boolean => timed && name.startsWith(wanted) && /^[-T:]/.test(name.slice(wanted.length));
+  const within = (name: string): boolean =>
+    timed && name.startsWith(wanted) && /^[-T:]/.test(name.slice(wanted.length));
   const found = [...groups].filter(([name]) => name === wanted || within(name));
   if (found.length > 0) return new Map(found);
-  throw new MasreadError("NOT_FOUND", `The stream "${head.name}" has no group "${wanted}". It has: ${some([...groups.keys()].filter(Boolean)) || "none"}.`);
+  throw new MasreadError(
+    "NOT_FOUND",
+    `The stream "${head.name}" has no group "${wanted}". It has: ${some([...groups.keys()].filter(Boolean)) || "none"}.`,
+  );
 }
 
-function byGroup<Figures>(sides: Map<string, Sketch>[], wanted: boolean | undefined, work: (sketches: Sketch[]) => Figures): Record<string, Figures> {
+function byGroup<Figures>(
+  sides: Map<string, Sketch>[],
+  wanted: boolean | undefined,
+  work: (sketches: Sketch[]) => Figures,
+): Record<string, Figures> {
   const names = wanted ? [...new Set(sides.flatMap((side) => [...side.keys()]))].filter(Boolean).sort() : [];
   const empty = (): Sketch => new Sketch(Math.max(...sides.map((side) => side.values().next().value?.registers ?? 16)));
   return Object.fromEntries(names.map((name) => [name, work(sides.map((side) => side.get(name) ?? empty()))]));
@@ -110,7 +124,9 @@ function figuresOf([first, second]: Sketch[]): OverlapFigures {
   return {
     ...(Object.fromEntries(all.map(([name, { value }]) => [name, value])) as Record<Figure, number>),
     exact,
-    intervals: Object.fromEntries(all.map(([name, { low, high }]) => [name, { low, high }])) as OverlapFigures["intervals"],
+    intervals: Object.fromEntries(
+      all.map(([name, { low, high }]) => [name, { low, high }]),
+    ) as OverlapFigures["intervals"],
   };
 }
 
@@ -121,7 +137,9 @@ export function overlap(store: Store, first: string, second: string, { groups }:
 
 /** Each stream with what it counts. */
 export function listStreams(store: Store): { name: string; definitions: string[] }[] {
-  return store.streams.heads().map(({ name, definitions }) => ({ name, definitions: definitions.map(describeDefinition) }));
+  return store.streams
+    .heads()
+    .map(({ name, definitions }) => ({ name, definitions: definitions.map(describeDefinition) }));
 }
 
 /** A purge also takes what earlier streams of that name left behind. */

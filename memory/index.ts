@@ -10,5 +10,26 @@ export type { ForgetOptions, ForgetResult, ListOptions, ListResult, ShowResult }
 export type { FilterOptions, Time } from "./options.ts";
 export type { InitOptions, StatusResult, VerifyResult } from "./status.ts";
 export type { NoteView } from "./views.ts";
-export type { CountResult, GroupOptions, OverlapFigures, OverlapResult, SketchOptions, SketchResult } from "./counts.ts";
-export type { ApplyOptions, AssignOptions, AssignResult, HistoryResult, StateCalls, StateValue, Values } from "./state.ts";
+export type {
+  CountResult,
+  GroupOptions,
+  OverlapFigures,
+  OverlapResult,
+  SketchOptions,
+  SketchResult,
+} from "./counts.ts";
+export type {
+  ApplyOptions,
+  AssignOptions,
+  AssignResult,
+  HistoryResult,
+  StateCalls,
+  StateValue,
+  Values,
+} from "./state.ts";
+export { startRelay } from "../sync/index.ts";
+export type { Intake, Moved, Refusal, Relay, RelayOptions, SyncReport } from "../sync/index.ts";
+export type { Carried } from "../writers/index.ts";
+export type { ExportOptions, ExportResult, MergeResult } from "./exchange.ts";
+export type { JoinOptions, JoinResult } from "./join.ts";
+export type { BlockOptions, InviteOptions, InviteResult, InvitesResult, SyncOptions, WatchOptions } from "./sync.ts";

@@ -64,8 +64,13 @@ export function show(store: Store, prefix: string): ShowResult {
 }
 
 /** The same text may be stored under several ids, one for each time that it was retired and came back. All go. */
-export function forget(store: Store, target: string | string[] | { stream: string }, { purge = false }: ForgetOptions): ForgetResult {
-  if (typeof target === "object" && "stream" in target) return { ids: forgetStream(store, target.stream, purge), purged: purge };
+export function forget(
+  store: Store,
+  target: string | string[] | { stream: string },
+  { purge = false }: ForgetOptions,
+): ForgetResult {
+  if (typeof target === "object" && "stream" in target)
+    return { ids: forgetStream(store, target.stream, purge), purged: purge };
   const named = [target].flat().map((prefix) => resolve(store, prefix));
   const ids = [...new Set([...named, ...named.flatMap((id) => store.notes.generations(id))])];
   if (purge) store.purge(ids);

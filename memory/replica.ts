@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { MasreadError } from "../errors.ts";
 import { canonicalModel, DEFAULT_MODEL, loadEngine } from "../model/index.ts";
 import type { Engine } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
@@ -7,7 +8,7 @@ import { Tagger } from "../routing/index.ts";
 import { openStore, storeExists } from "../store/index.ts";
 import type { Founding, Store } from "../store/index.ts";
 
-const STORE_NAME = ".masread";
+export const STORE_NAME = ".masread";
 
 function* upwards(): Generator<string> {
   for (let folder = process.cwd(); ; folder = dirname(folder)) {
@@ -60,12 +61,31 @@ export class Replica {
     return this.#open({ model: this.#model ?? DEFAULT_MODEL, ...founding }).store;
   }
 
+  /** The store, for a write. It is made if there is none. */
+  writable(): Store {
+    const store = this.create();
+    if (store.readOnly)
+      throw new MasreadError("READ_ONLY", "This replica joined with a read-only invite, so it cannot write.");
+    return store;
+  }
+
+  /** It is opened again at its next use. */
+  closeStore(): void {
+    this.#opened?.store.close();
+    this.#opened = undefined;
+  }
+
   #open(founding?: Founding): { store: Store; tagger: Tagger } {
     if (!this.#opened) {
       const store = openStore(this.path, founding);
       this.#opened = { store, tagger: new Tagger(store.keys) };
     }
     return this.#opened;
+  }
+
+  /** The model that this handle was opened with, if any. */
+  get chosenModel(): string | undefined {
+    return this.#model;
   }
 
   get model(): string {
@@ -97,9 +117,9 @@ export class Replica {
   }
 
   async close(): Promise<void> {
-    this.#opened?.store.close();
+    this.closeStore();
     const loads = [...this.#retired.splice(0), ...(this.#engine ? [this.#engine.loading] : [])];
-    this.#opened = this.#engine = undefined;
+    this.#engine = undefined;
     for (const load of await Promise.allSettled(loads)) if (load.status === "fulfilled") await load.value.close();
   }
 }

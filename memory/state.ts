@@ -1,10 +1,17 @@
 import { z } from "zod";
 import { MasreadError } from "../errors.ts";
-import { LIMITS } from "../limits.ts";
+import { LIMITS, STATE_LIMITS } from "../limits.ts";
 import { canonicalName, formatAssignment, history } from "../state/index.ts";
 import type { Assignment, Value } from "../state/index.ts";
 import type { Store } from "../store/index.ts";
-import { canonicalLabel, checkAssignment, parseAmount, parseValue, readAssignments, writeAssignments } from "../writers/index.ts";
+import {
+  canonicalLabel,
+  checkAssignment,
+  parseAmount,
+  parseValue,
+  readAssignments,
+  writeAssignments,
+} from "../writers/index.ts";
 import type { AssignmentFormat, Input } from "../writers/index.ts";
 import { checked } from "./options.ts";
 import type { Replica } from "./replica.ts";
@@ -75,10 +82,13 @@ export interface StateCalls {
   history(name: string): Promise<HistoryResult>;
 }
 
-const Assigning = z.object({ key: z.string().min(1).max(256), writer: z.string().max(LIMITS.labelBytes) }).partial();
+const Assigning = z
+  .object({ key: z.string().min(1).max(STATE_LIMITS.nameLength), writer: z.string().max(LIMITS.labelBytes) })
+  .partial();
 
 const toName = (name: string): string => canonicalName(checked(z.string(), name, "name").toWellFormed());
-const toText = (value: StateValue): string => String(checked(z.union([z.number(), z.string()]), value, "value")).toWellFormed();
+const toText = (value: StateValue): string =>
+  String(checked(z.union([z.number(), z.string()]), value, "value")).toWellFormed();
 
 function shown({ type, text }: Value): StateValue {
   // "1.10" may be a version, so a number is given as one only when nothing of its spelling is lost.
@@ -93,15 +103,22 @@ function valuesOf(store: Store, names?: Iterable<string>): Values {
 
 function assign(replica: Replica, assignments: Assignment[], options: AssignOptions): AssignResult {
   const { key, writer } = checked(Assigning, options, "options");
-  const store = replica.create();
+  const store = replica.writable();
   const { id, repeated } = writeAssignments(store, { assignments, key, writer: canonicalLabel(writer) });
   const failures = store.variables.current().state.failures.filter(({ batch }) => batch === id);
   return {
     id,
     repeated,
     assignments: assignments.length,
-    failures: failures.map(({ index, assignment, reason }) => ({ step: index + 1, assignment: formatAssignment(assignment), reason })),
-    ...valuesOf(store, new Set(assignments.flatMap((step) => (step.op === "swap" ? [step.name, step.with] : [step.name])))),
+    failures: failures.map(({ index, assignment, reason }) => ({
+      step: index + 1,
+      assignment: formatAssignment(assignment),
+      reason,
+    })),
+    ...valuesOf(
+      store,
+      new Set(assignments.flatMap((step) => (step.op === "swap" ? [step.name, step.with] : [step.name]))),
+    ),
   };
 }
 
@@ -110,7 +127,16 @@ function historyOf(store: Store, name: string): HistoryResult {
   const steps = history([...batches.values()], name).map(({ batch, assignment, value, failed, repeatOf, lostTo }) => {
     const { writer = null, at } = batches.get(batch)!;
     const after = value ? shown(value) : null;
-    return { id: batch, assignment: formatAssignment(assignment), value: after, writer, at: new Date(at).toISOString(), failed, repeatOf, lostTo };
+    return {
+      id: batch,
+      assignment: formatAssignment(assignment),
+      value: after,
+      writer,
+      at: new Date(at).toISOString(),
+      failed,
+      repeatOf,
+      lostTo,
+    };
   });
   if (steps.length === 0) throw unset(name);
   return { name, steps };
@@ -120,12 +146,16 @@ function unset(name: string): MasreadError {
   return new MasreadError("NOT_FOUND", `There is no variable "${name}". Letter case counts.`);
 }
 
-export function stateCalls(run: <Result>(work: (replica: Replica) => Result | Promise<Result>) => Promise<Result>): StateCalls {
+export function stateCalls(
+  run: <Result>(work: (replica: Replica) => Result | Promise<Result>) => Promise<Result>,
+): StateCalls {
   const one = (make: () => Assignment, options: AssignOptions = {}): Promise<AssignResult> =>
     run((replica) => assign(replica, [checkAssignment(make())], options));
   return {
-    set: (name, value, options) => one(() => ({ op: "set", name: toName(name), value: parseValue(toText(value)) }), options),
-    add: (name, amount, options) => one(() => ({ op: "add", name: toName(name), amount: parseAmount(toText(amount)) }), options),
+    set: (name, value, options) =>
+      one(() => ({ op: "set", name: toName(name), value: parseValue(toText(value)) }), options),
+    add: (name, amount, options) =>
+      one(() => ({ op: "add", name: toName(name), amount: parseAmount(toText(amount)) }), options),
     copy: (name, from, options) => one(() => ({ op: "copy", name: toName(name), from: toName(from) }), options),
     swap: (name, other, options) => one(() => ({ op: "swap", name: toName(name), with: toName(other) }), options),
     apply: (input, options = {}) =>

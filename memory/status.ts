@@ -4,6 +4,7 @@ import { canonicalModel, catalogFingerprint, checkModel } from "../model/index.t
 import type { CallOptions } from "../progress.ts";
 import { verifyStore } from "../store/index.ts";
 import type { Problem } from "../store/index.ts";
+import { remoteOf } from "../sync/index.ts";
 import { listStreams } from "./counts.ts";
 import { checked } from "./options.ts";
 import type { Replica } from "./replica.ts";
@@ -36,6 +37,10 @@ export interface StatusResult extends Totals {
   /** Each with what it counts, as the options of `sketch`. Several definitions are a conflict. */
   streams: { name: string; definitions: string[] }[];
   variables: number;
+  /** Fragments that no relay is known to hold. Without a relay, all. */
+  unsent: number;
+  /** `error` says why a watching memory is out of touch. */
+  relay: { url: string; readOnly: boolean; error?: string } | null;
   /** In bytes. */
   disk: { blocks: number; budget: number; database: number };
 }
@@ -53,8 +58,8 @@ export async function init(replica: Replica, options: InitOptions): Promise<Stat
   if (model) await checkModel(model);
   const store = replica.create({ latentOnly });
   store.db.write(() => {
-    if (latentOnly !== undefined && latentOnly !== store.latentOnly && store.fragments.size > 0) {
-      throw new MasreadError("INVALID_INPUT", "A store that holds notes cannot change whether it is latent-only.");
+    if (latentOnly !== undefined && latentOnly !== store.latentOnly && (store.fragments.size > 0 || remoteOf(store))) {
+      throw new MasreadError("INVALID_INPUT", "A store that is in use cannot change whether it is latent-only.");
     }
     store.settings.update({ latentOnly, diskBudget });
     if (model) replica.chooseModel(model);
@@ -63,7 +68,7 @@ export async function init(replica: Replica, options: InitOptions): Promise<Stat
   return status(replica);
 }
 
-function totals({ store }: Replica): Totals {
+export function totals({ store }: Replica): Totals {
   return store.db.read(() => ({
     notes: store.notes.count(),
     fragments: store.fragments.size,
@@ -71,8 +76,9 @@ function totals({ store }: Replica): Totals {
   }));
 }
 
-export function status(replica: Replica): StatusResult {
+export function status(replica: Replica, error?: string): StatusResult {
   const { store, path, model } = replica;
+  const remote = remoteOf(store);
   const { count, bytes } = store.blocks.usage();
   return {
     ...totals(replica),
@@ -81,6 +87,8 @@ export function status(replica: Replica): StatusResult {
     latentOnly: store.latentOnly,
     deferred: store.blocks.lacking(catalogFingerprint(model)).length,
     blocks: count,
+    unsent: store.fragments.ledger.unsentCount,
+    relay: remote ? { url: remote.url, readOnly: remote.readOnly, error } : null,
     streams: listStreams(store),
     variables: store.variables.current().state.values.size,
     disk: { blocks: bytes, budget: store.diskBudget, database: store.db.bytes },

@@ -29,7 +29,8 @@ export function viewOf(store: Store, { id, at, card, retracted }: Note, filter?:
 /** Each stream and variable that was read out, as a source whose text is its readouts. */
 export function sourcesOf(readouts: Readout[]): NoteView[] {
   const blank = { subject: null, scope: null, writer: null, at: null, file: null, line: null, conflicts: [] };
-  const worded = ({ text, exact, low, high }: Readout): string => (exact ? text : `${text} (Estimated; 95% interval ${low} to ${high}.)`);
+  const worded = ({ text, exact, low, high }: Readout): string =>
+    exact ? text : `${text} (Estimated; 95% interval ${low} to ${high}.)`;
   return [...new Map(readouts.map(({ id, ref }) => [id, ref]))].map(([id, ref]) => {
     const lines = readouts.filter((readout) => readout.id === id).map(worded);
     return { id, ref, text: lines.join("\n"), ...blank };

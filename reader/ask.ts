@@ -85,7 +85,7 @@ export async function ask(
   const filtered = Object.values(filter).some((value) => value !== undefined);
   const worked = isControl || filtered ? undefined : await readoutsFor(parts.store, question, routed);
   if (worked) {
-    const { step, notes } = await readOut(await startReading(), worked);
+    const { step, notes } = await readOut(await startReading(), question, worked);
     if (!step.rejected) return end({ answer: step.text, sources: notes, readouts: worked.readouts });
     // The readouts are right whatever the model makes of them, and without a note they are the whole answer.
     const told = worked.readouts.map(({ text }) => text).join(" ");

@@ -12,6 +12,9 @@ import type { ReadMode } from "./trace.ts";
 /** How much surer, in log confidence, a read must be for each part of the lead's match that its note lacks. */
 const RANK_PRIOR = 3;
 
+/** A read this sure of the best note settles a question that only a shared word or name links to another note. */
+const SURE = 0.9;
+
 export interface Routed {
   terms: QuestionTerm[];
   /** Best first. */
@@ -51,16 +54,24 @@ async function composeRestated(reads: Reads, notes: Candidate[]): Promise<Findin
 }
 
 /** Restating a paragraph costs more than reading it as text, so a long hop gives only its short answer. */
-async function composeChain(reads: Reads, chain: Candidate[]): Promise<Finding> {
+async function composeChain(reads: Reads, { terms, chain }: Routed): Promise<Finding> {
   if (chain.every(isFact)) return composeRestated(reads, chain);
+  const [first, ...later] = chain as [Candidate, ...Candidate[]];
+  const maySuffice =
+    !shortfall(terms, [first]) &&
+    later.every(({ via, direct }) => via && via.link !== "subject" && direct < first.direct);
   const earlier = chain.slice(0, -1);
   const lines: string[] = [];
   for (const note of earlier) {
-    if (isFact(note)) lines.push(await reads.restate(note));
-    else {
-      const { step } = await reads.answer([note]);
-      if (!step.rejected) lines.push(noteText({ subject: note.card.subject, text: step.text }));
+    if (isFact(note)) {
+      lines.push(await reads.restate(note));
+      continue;
     }
+    const finding = reads.grounded(await reads.answer([note]));
+    const { text, confidence, rejected } = finding.step;
+    if (rejected) continue;
+    if (note === first && maySuffice && confidence! >= SURE) return finding;
+    lines.push(noteText({ subject: note.card.subject, text }));
   }
   return reads.grounded(await reads.answer(chain.slice(-1), lines.join("\n"), earlier));
 }
@@ -70,12 +81,12 @@ async function composeChain(reads: Reads, chain: Candidate[]): Promise<Finding> 
  * which words alone would miss: "Is the road open?" matches "open" better than the later "closed", and "open or
  * closed?" seems to span the two. A bare yes or no cannot show which note it is about, so then the model hears both.
  */
-function modeOf(single: Mode, spanning: (reads: Reads, chain: Candidate[]) => Promise<Finding>): Mode {
+function modeOf(single: Mode, spanning: Mode): Mode {
   return async (reads, routed) => {
     const { terms, notes, chain } = routed;
     if (chain.length > 1) {
       const [older, newer] = chain.toSorted((a, b) => a.at - b.at) as [Candidate, Candidate];
-      if (chain.length > 2 || !revises(newer, older, terms)) return spanning(reads, chain);
+      if (chain.length > 2 || !revises(newer, older, terms)) return spanning(reads, routed);
       const finding = await single(reads, { terms, notes: [newer], chain: [newer] });
       return finding.step.rejected || isYesOrNo(finding.step.text) ? composeInTime(reads, older, newer) : finding;
     }
@@ -91,7 +102,7 @@ const masked = modeOf(readUntilSure, composeChain);
 /** The paper's read: restate each fragment on the walk's path, then compose. */
 const restate = modeOf(
   (reads, { notes, chain }) => composeRestated(reads, [newestLike(chain[0]!, notes)]),
-  composeRestated,
+  (reads, { chain }) => composeRestated(reads, chain),
 );
 
 /** The control without a mask: all routed blocks in one cache. */

@@ -2,7 +2,7 @@ import { MasreadError } from "../errors.ts";
 import { estimateDistinct } from "./estimate.ts";
 import { HashList } from "./hash-list.ts";
 import { hashInto } from "./hash.ts";
-import { SKETCH_LIMITS } from "./limits.ts";
+import { SKETCH_LIMITS } from "../limits.ts";
 import { addHash, addRegisters, arePossible, indexBits } from "./registers.ts";
 
 /** A count of distinct identities. Unless it is exact, `low` and `high` are its 95% interval. */

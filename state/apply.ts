@@ -1,5 +1,5 @@
 import type { Assignment } from "./assignment.ts";
-import { STATE_LIMITS } from "./limits.ts";
+import { STATE_LIMITS } from "../limits.ts";
 import { sum, type Value } from "./value.ts";
 
 /** Adding to a variable that was never set starts from zero, so that counters on several replicas need no set-up. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { STATE_LIMITS } from "./limits.ts";
+import { STATE_LIMITS } from "../limits.ts";
 import { isDecimal, isWithinLimits } from "./value.ts";
 
 const { digits, nameLength, textLength } = STATE_LIMITS;

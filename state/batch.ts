@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { assignmentSchema } from "./assignment.ts";
-import { STATE_LIMITS } from "./limits.ts";
+import { STATE_LIMITS } from "../limits.ts";
 
 /** The stored form of what one command assigned. */
 export const batchSchema = z.object({

@@ -1,5 +1,5 @@
 import Big from "big.js";
-import { STATE_LIMITS } from "./limits.ts";
+import { STATE_LIMITS } from "../limits.ts";
 
 /** A number keeps its spelling until something is added to it, so the version 1.10 does not become 1.1. */
 export interface Value {

@@ -72,7 +72,8 @@ export class Derivation {
   }
 
   #addAssignments(id: FragmentId): void {
-    const sql = "INSERT OR IGNORE INTO assignments (fragment) SELECT id FROM fragments WHERE id = ? AND payload IS NOT NULL";
+    const sql =
+      "INSERT OR IGNORE INTO assignments (fragment) SELECT id FROM fragments WHERE id = ? AND payload IS NOT NULL";
     this.#parts.db.run(sql, id);
   }
 

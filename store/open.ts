@@ -6,6 +6,7 @@ import { Database } from "./database.ts";
 import { Keys, SECRET_BYTES } from "./keys.ts";
 import { KEPT_TABLES, STORE_FORMAT } from "./schema.ts";
 import { findSecret, saveSecret } from "./secret.ts";
+import type { Precedence } from "./secret.ts";
 import { Settings } from "./settings.ts";
 import type { SettingValues } from "./settings.ts";
 import { Store } from "./store.ts";
@@ -26,9 +27,9 @@ export function storeExists(folder: string): boolean {
 }
 
 /** Opens the replica in `path`. With `founding`, it makes one there if there is none. */
-export function openStore(path: string, founding?: Founding): Store {
+export function openStore(path: string, founding?: Founding, precedence?: Precedence): Store {
   const folder = resolve(path);
-  const secret = findSecret(folder);
+  const secret = findSecret(folder, precedence);
   if (!storeExists(folder)) {
     if (!founding) throw new MasreadError("NO_STORE", `There is no store at ${folder}. Add a note to start one.`);
     mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -22,7 +22,6 @@ export const KEPT_TABLES = `
 export const INDEX_VERSION = 1;
 
 const DERIVED: Record<string, string> = {
-  buckets: "(bucket INTEGER PRIMARY KEY, count INTEGER NOT NULL, mix BLOB NOT NULL)",
   tally: "(count INTEGER NOT NULL, mix BLOB NOT NULL); INSERT INTO tally VALUES (0, zeroblob(32))",
   purged: "(fragment TEXT PRIMARY KEY) WITHOUT ROWID",
   // `card` is the fragment whose card counts. `live` notes have one, are not retracted, and alone have postings.

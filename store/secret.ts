@@ -16,12 +16,15 @@ function parseSecret(text: string, origin: string): Uint8Array {
   return Buffer.from(text.trim(), "hex");
 }
 
-/** `MASREAD_KEY`, else the key file, else nothing. */
-export function findSecret(folder: string): Uint8Array | undefined {
+/** `MASREAD_KEY` is meant for the user's own store, so for another folder the key file comes first. */
+export type Precedence = "variable first" | "file first";
+
+export function findSecret(folder: string, precedence: Precedence = "variable first"): Uint8Array | undefined {
   const variable = process.env["MASREAD_KEY"];
-  if (variable) return parseSecret(variable, "MASREAD_KEY");
   const path = join(folder, KEY_FILE);
-  return existsSync(path) ? parseSecret(readFileSync(path, "utf8"), path) : undefined;
+  if (existsSync(path) && (!variable || precedence === "file first"))
+    return parseSecret(readFileSync(path, "utf8"), path);
+  return variable ? parseSecret(variable, "MASREAD_KEY") : undefined;
 }
 
 /** The caller holds the database's write lock, so one temporary name is enough. */

@@ -1,7 +1,5 @@
 import { unlessDamaged } from "../errors.ts";
 import type { Database } from "./database.ts";
-import { addToBucket, bucketOf } from "./digest.ts";
-import type { Bucket } from "./digest.ts";
 import type { Fragment } from "./fragment.ts";
 import { readHeader } from "./header.ts";
 import type { FragmentId } from "./ids.ts";
@@ -43,10 +41,6 @@ export class FragmentSet {
   /** The member that arrived last. */
   get last(): FragmentId | undefined {
     return this.#db.value("SELECT id FROM fragments ORDER BY seq DESC LIMIT 1");
-  }
-
-  buckets(): Bucket[] {
-    return this.#db.rows<Bucket>("SELECT * FROM buckets ORDER BY bucket");
   }
 
   digest(): string {
@@ -107,9 +101,6 @@ export class FragmentSet {
   count(id: FragmentId): void {
     const tally = tallied(this.#tally(), [id]);
     this.#db.run("UPDATE tally SET count = ?, mix = ?", tally.count, tally.mix);
-    const before = this.#db.row<Bucket>("SELECT * FROM buckets WHERE bucket = ?", bucketOf(id));
-    const { bucket, count, mix } = addToBucket(before, id);
-    this.#db.run("REPLACE INTO buckets VALUES (?, ?, ?)", bucket, count, mix);
   }
 
   markPurged(id: FragmentId): void {

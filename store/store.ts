@@ -61,6 +61,11 @@ export class Store {
     return this.settings.get("latentOnly") ?? false;
   }
 
+  /** Whether its relay takes nothing from it. */
+  get readOnly(): boolean {
+    return this.settings.get("remote")?.role === "read";
+  }
+
   get diskBudget(): number {
     return this.settings.get("diskBudget") ?? DEFAULT_DISK_BUDGET;
   }

@@ -98,16 +98,24 @@ export class Streams {
 
   /** The sketches that a live note carries. */
   carriedBy(note: string): SketchPayload[] {
-    return this.#db.values<FragmentId>(`SELECT fragment ${COUNTING} AND sketches.note = ?`, note).map((id) => this.#open(id));
+    return this.#db
+      .values<FragmentId>(`SELECT fragment ${COUNTING} AND sketches.note = ?`, note)
+      .map((id) => this.#open(id));
   }
 
   #head(id: StreamId): StreamHead | undefined {
     const sql = `SELECT min(fragment) ${COUNTING} AND stream = ? GROUP BY definition ORDER BY definition`;
     const samples = this.#db.values<FragmentId>(sql, id).map((fragment) => this.#open(fragment));
-    return samples[0] && { id, name: samples[0].name, definitions: samples.flatMap(({ definition }) => definition ?? []) };
+    return (
+      samples[0] && { id, name: samples[0].name, definitions: samples.flatMap(({ definition }) => definition ?? []) }
+    );
   }
 
   #open(fragment: FragmentId): SketchPayload {
-    return openPayload(this.#db.value<Buffer>("SELECT payload FROM fragments WHERE id = ?", fragment)!, SketchPayload, this.#keys);
+    return openPayload(
+      this.#db.value<Buffer>("SELECT payload FROM fragments WHERE id = ?", fragment)!,
+      SketchPayload,
+      this.#keys,
+    );
   }
 }

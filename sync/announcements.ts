@@ -4,7 +4,7 @@ import { Doc } from "yjs";
 import { z } from "zod";
 import { MasreadError } from "../errors.ts";
 import { FragmentId } from "../store/index.ts";
-import { RELAY_LIMITS } from "./limits.ts";
+import { RELAY_LIMITS } from "../limits.ts";
 import type { Remote } from "./remote.ts";
 import { ANNOUNCEMENTS, STORES_PATH } from "./wire.ts";
 

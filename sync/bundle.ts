@@ -13,7 +13,7 @@ import { codeOf, MasreadError, unlessDamaged } from "../errors.ts";
 import { BlobHash, NoteId, pack, syncFolder, unpack } from "../store/index.ts";
 import type { Store } from "../store/index.ts";
 import { absorbParcels } from "./absorb.ts";
-import { RELAY_LIMITS } from "./limits.ts";
+import { RELAY_LIMITS } from "../limits.ts";
 import { copyBlock } from "./merge.ts";
 import { batchesOf, bytesOf, Parcel } from "./protocol.ts";
 import type { ByteStream } from "./protocol.ts";

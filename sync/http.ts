@@ -8,7 +8,7 @@ import { codeOf, MasreadError, messageOf } from "../errors.ts";
 import type { ErrorCode } from "../errors.ts";
 import { pack, unpack } from "../store/index.ts";
 import type { BlobHash } from "../store/index.ts";
-import { RELAY_LIMITS } from "./limits.ts";
+import { RELAY_LIMITS } from "../limits.ts";
 import { CALLS } from "./protocol.ts";
 import type { ByteStream, Call, Peer, Registration, RequestOf, ResponseOf } from "./protocol.ts";
 import { MESSAGE_TYPE, OFFSET_HEADER, readBody, REFUSAL_HEADER, STATUS_OF } from "./wire.ts";

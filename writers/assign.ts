@@ -21,12 +21,16 @@ function requireApplicable(store: Store, assignment: Assignment): void {
 }
 
 /** Stores the assignments as one fragment, after all that this replica has seen. A retry returns the first one's id. */
-export function writeAssignments(store: Store, { assignments, key, writer }: Assigning): { id: string; repeated: boolean } {
+export function writeAssignments(
+  store: Store,
+  { assignments, key, writer }: Assigning,
+): { id: string; repeated: boolean } {
   return store.db.write(() => {
     const fold = store.variables.current();
     const first = key === undefined ? undefined : fold.withKey(key);
     if (first) {
-      if (isDeepStrictEqual(first.assignments, JSON.parse(JSON.stringify(assignments)))) return { id: first.id, repeated: true };
+      if (isDeepStrictEqual(first.assignments, JSON.parse(JSON.stringify(assignments))))
+        return { id: first.id, repeated: true };
       throw new MasreadError("INVALID_INPUT", `The key "${key}" was already used for other assignments.`);
     }
     if (assignments.length === 1) requireApplicable(store, assignments[0]!);

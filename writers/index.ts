@@ -14,3 +14,5 @@ export { canonicalDefinition, canonicalIdentity, sketchInputs } from "./logs/ind
 export type { Definition, Sketched, SketchOptions } from "./logs/index.ts";
 export { requireDefinition, sketchIdentities, writeSketches } from "./sketches.ts";
 export type { Input } from "./table/index.ts";
+export { carryOver } from "./carry.ts";
+export type { Carried } from "./carry.ts";

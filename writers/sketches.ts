@@ -12,10 +12,15 @@ type Group = [name: string, sketch: Buffer];
 
 /** Throws unless the stream is new, or counts the same thing. */
 export function requireDefinition(store: Store, name: string, definition: StreamDefinition): void {
-  const other = store.streams.head(name)?.definitions.find((held) => describeDefinition(held) !== describeDefinition(definition));
+  const other = store.streams
+    .head(name)
+    ?.definitions.find((held) => describeDefinition(held) !== describeDefinition(definition));
   if (!other) return;
   const clash = `The stream "${name}" counts ${describeDefinition(other)}, and this is ${describeDefinition(definition)}.`;
-  throw new MasreadError("INVALID_INPUT", `${clash} Use another name, or start again with \`masread forget --stream\`.`);
+  throw new MasreadError(
+    "INVALID_INPUT",
+    `${clash} Use another name, or start again with \`masread forget --stream\`.`,
+  );
 }
 
 function* inParts(groups: Group[]): Generator<Group[]> {
@@ -53,7 +58,11 @@ export function writeSketches(
     requireDefinition(store, name, definition);
     const head = streams.head(name);
     const stream = streams.idOf(name);
-    const meta = { kind: "sketch" as const, stream, definition: keys.name("definition", describeDefinition(definition)) };
+    const meta = {
+      kind: "sketch" as const,
+      stream,
+      definition: keys.name("definition", describeDefinition(definition)),
+    };
     const fresh = freshIn(groups, head && streams.merged(head, "settled").groups);
     // A pass that matched nothing still defines the stream, which then counts 0.
     const parts = fresh.length === 0 && !head?.definitions.length ? [[]] : [...inParts(fresh)];
@@ -62,7 +71,10 @@ export function writeSketches(
     const tailOf = ({ size, hash }: End): string => keys.name("tail", stream, size, hash);
     const known = new Set(streams.ends(name).map(tailOf));
     for (const { end, groups: own } of tails.filter((tail) => !known.has(tailOf(tail.end)))) {
-      drafts.push({ meta: { ...meta, tail: tailOf(end) }, payload: { name, definition, groups: [...own].map(toGroup), end } });
+      drafts.push({
+        meta: { ...meta, tail: tailOf(end) },
+        payload: { name, definition, groups: [...own].map(toGroup), end },
+      });
     }
     store.write(drafts);
     store.retract(passed.map(tailOf), "replaced");
@@ -82,5 +94,7 @@ export function sketchIdentities(store: Store | undefined, name: string, identit
 export function carriedSketch(store: Store, note: NoteId, name: string, sketch: Sketch): Draft[] {
   const bytes = Buffer.from(sketch.toBytes());
   if (store.streams.carriedBy(note).some((held) => held.name === name && held.groups[0]?.[1].equals(bytes))) return [];
-  return [{ meta: { kind: "sketch", stream: store.streams.idOf(name), note }, payload: { name, groups: [["", bytes]] } }];
+  return [
+    { meta: { kind: "sketch", stream: store.streams.idOf(name), note }, payload: { name, groups: [["", bytes]] } },
+  ];
 }

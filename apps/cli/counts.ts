@@ -1,6 +1,13 @@
 import { Option } from "commander";
 import type { Command } from "commander";
-import type { CountResult, GroupOptions, OverlapFigures, OverlapResult, SketchOptions, SketchResult } from "../../memory/index.ts";
+import type {
+  CountResult,
+  GroupOptions,
+  OverlapFigures,
+  OverlapResult,
+  SketchOptions,
+  SketchResult,
+} from "../../memory/index.ts";
 import { plural, say } from "./output.ts";
 import { collect, examples, fileOrStdin, run, wholeNumber } from "./run.ts";
 
@@ -18,7 +25,9 @@ function renderOverlap(figures: OverlapFigures): string[] {
 }
 
 function reportPass({ lines, matched, changed, skipped }: SketchResult): void {
-  say(`Read ${plural(lines, "line")}, and counted ${matched.toLocaleString("en")}.${changed ? "" : " The stream learnt nothing new."}`);
+  say(
+    `Read ${plural(lines, "line")}, and counted ${matched.toLocaleString("en")}.${changed ? "" : " The stream learnt nothing new."}`,
+  );
   if (skipped.count > 0) say(`Skipped ${plural(skipped.count, "line")}:`);
   for (const { file, line, reason } of skipped.examples) say(`  ${file}${line ? `:${line}` : ""}: ${reason}`);
   if (skipped.count > skipped.examples.length) say("  ...");
@@ -37,7 +46,14 @@ export function registerCounts(program: Command): void {
     .option("--tz <zone>", "the zone of the buckets, and of times without one (default: UTC)")
     .option("--time <field>", "the field that holds the time, if its name does not say")
     .addOption(new Option("--date-order <order>", "how to read 01/02/2024").choices(["day-first", "month-first"]))
-    .addOption(new Option("--format <format>", "if the name and first lines do not say").choices(["csv", "jsonl", "json", "access"]))
+    .addOption(
+      new Option("--format <format>", "if the name and first lines do not say").choices([
+        "csv",
+        "jsonl",
+        "json",
+        "access",
+      ]),
+    )
     .option("--fold-case", "count identities that differ only in letter case as one")
     .option("--registers <count>", "the size of each sketch in bytes, a power of two (default: 2048)", wholeNumber)
     .addHelpText("after", examples("masread sketch access.log --stream clients --id ip --by time:day"))
@@ -55,12 +71,18 @@ export function registerCounts(program: Command): void {
     .description("the number of distinct identities in the union of streams")
     .argument("<stream...>", "STREAM, or STREAM:GROUP for one group")
     .option("--groups", "also for each group")
-    .addHelpText("after", examples("masread count clients --groups", "masread count clients:2015-05-18 clients:2015-05-19"))
+    .addHelpText(
+      "after",
+      examples("masread count clients --groups", "masread count clients:2015-05-18 clients:2015-05-19"),
+    )
     .action(async (streams: string[], options: GroupOptions, command: Command) => {
       await run(
         command,
         (memory) => memory.count(streams, options),
-        (result) => [renderCount(result), ...Object.entries(result.groups).map(([name, count]) => `  ${name}  ${renderCount(count)}`)],
+        (result) => [
+          renderCount(result),
+          ...Object.entries(result.groups).map(([name, count]) => `  ${name}  ${renderCount(count)}`),
+        ],
       );
     });
 

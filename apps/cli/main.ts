@@ -7,8 +7,10 @@ import { registerDemo } from "./demo.ts";
 import { registerNotes } from "./notes.ts";
 import { EXIT, exitCodeOf, say, show } from "./output.ts";
 import { registerRead } from "./read.ts";
+import { registerRelay } from "./relay.ts";
 import { registerState } from "./state.ts";
 import { registerStore } from "./store.ts";
+import { registerSync } from "./sync.ts";
 import { registerWrite } from "./write.ts";
 
 const { version } = createRequire(import.meta.url)("masread/package.json") as { version: string };
@@ -21,7 +23,18 @@ const program = new Command("masread")
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
 
-for (const register of [registerDemo, registerWrite, registerRead, registerNotes, registerCounts, registerState, registerStore]) register(program);
+for (const register of [
+  registerDemo,
+  registerWrite,
+  registerRead,
+  registerNotes,
+  registerCounts,
+  registerState,
+  registerStore,
+  registerSync,
+  registerRelay,
+])
+  register(program);
 
 // A reader that has seen enough, such as `head`, closes the pipe.
 process.stdout.on("error", (error) => {

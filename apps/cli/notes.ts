@@ -57,7 +57,8 @@ export function registerNotes(program: Command): void {
     .option("--purge", "also delete their text, tags, blocks and cached readings from the disk")
     .addHelpText("after", examples("masread forget 3fa2 --purge"))
     .action(async (ids: string[], { stream, purge }: ForgetOptions & { stream?: string }, command: Command) => {
-      if ((stream === undefined) === (ids.length === 0)) throw new MasreadError("INVALID_INPUT", "Give either ids or --stream.");
+      if ((stream === undefined) === (ids.length === 0))
+        throw new MasreadError("INVALID_INPUT", "Give either ids or --stream.");
       await run(
         command,
         (memory) => memory.forget(stream === undefined ? ids : { stream }, { purge }),

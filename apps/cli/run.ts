@@ -30,14 +30,15 @@ export async function watched<Result>(work: Watched<Result>): Promise<Result> {
 export async function run<Result>(
   command: Command,
   call: (memory: Memory, ...rest: Parameters<Watched<Result>>) => Promise<Result>,
-  render: (result: Result) => string[],
+  /** Absent when the command has printed as it went. */
+  render?: (result: Result) => string[],
 ): Promise<Result> {
   const { store, json, model } = command.optsWithGlobals<{ store?: string; json?: boolean; model?: string }>();
   const memory = await openMemory({ path: store, model, create: false });
   const existed = memory.exists;
   const result = await watched((watch, note) => call(memory, watch, note)).finally(() => memory.close());
   if (!existed && memory.exists) say(`Created a store at ${memory.path}`);
-  show(result, json, render);
+  if (render) show(result, json, render);
   return result;
 }
 
@@ -48,6 +49,12 @@ export function examples(...lines: string[]): string {
 export function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
   return Number(text);
+}
+
+export function byteCount(text: string): number {
+  const [, amount, prefix] = /^(\d+(?:\.\d+)?) ?([kmgt]|(?=b))b?$/i.exec(text) ?? [];
+  if (!amount) throw new InvalidArgumentError("Give a size with its unit, such as 500MB or 20GB.");
+  return Math.round(Number(amount) * 1000 ** ["", "k", "m", "g", "t"].indexOf(prefix!.toLowerCase()));
 }
 
 /** For an option that may be given more than once. */

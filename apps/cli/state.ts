@@ -8,7 +8,12 @@ const FAILURES_SHOWN = 10;
 
 const ASSIGNMENTS = [
   ["set", "<value>", "give a variable a number or a text", "masread state set budget 400"],
-  ["add", "<amount>", "add to a variable; adds on different replicas all count", "masread state add budget -25.50 --key order-17"],
+  [
+    "add",
+    "<amount>",
+    "add to a variable; adds on different replicas all count",
+    "masread state add budget -25.50 --key order-17",
+  ],
   ["copy", "<from>", "give the first variable the value of the second", "masread state copy last_budget budget"],
   ["swap", "<other>", "exchange two variables' values", "masread state swap primary standby"],
 ] as const;
@@ -19,16 +24,23 @@ function renderValues({ values }: Values): string[] {
 
 function renderHistory({ steps }: HistoryResult): string[] {
   return steps.map(({ id, at, writer, assignment, value, failed, repeatOf, lostTo }) => {
-    const fate = failed ? `could not apply: ${failed}` : repeatOf ? `a retry of ${shortId(repeatOf)}, not counted` : `-> ${value}`;
+    const fate = failed
+      ? `could not apply: ${failed}`
+      : repeatOf
+        ? `a retry of ${shortId(repeatOf)}, not counted`
+        : `-> ${value}`;
     const lost = lostTo && `(lost to the concurrent ${shortId(lostTo)})`;
-    return [shortId(id), at.replace(/\.\d+Z$/, "Z"), writer && `by ${writer}`, assignment, fate, lost].filter(Boolean).join("  ");
+    return [shortId(id), at.replace(/\.\d+Z$/, "Z"), writer && `by ${writer}`, assignment, fate, lost]
+      .filter(Boolean)
+      .join("  ");
   });
 }
 
 function report({ repeated, failures }: AssignResult): void {
   if (repeated) return say("This was applied before, so nothing changed.");
   if (failures.length > 0) say(`${plural(failures.length, "step")} could not apply:`);
-  for (const { step, assignment, reason } of failures.slice(0, FAILURES_SHOWN)) say(`  step ${step}, ${assignment}: ${reason}`);
+  for (const { step, assignment, reason } of failures.slice(0, FAILURES_SHOWN))
+    say(`  step ${step}, ${assignment}: ${reason}`);
 }
 
 export function registerState(program: Command): void {
@@ -54,11 +66,20 @@ export function registerState(program: Command): void {
     .description("apply a file of assignments, once")
     .argument("<file>", "lines such as x = x + 5, JSON Lines, or a CSV of cell edits; - for standard input")
     .addOption(new Option("--again", "apply it although the same text was applied before").conflicts("key"))
-    .addOption(new Option("--format <format>", "if the name and first line do not say").choices(["lines", "csv", "jsonl", "json"]))
+    .addOption(
+      new Option("--format <format>", "if the name and first line do not say").choices([
+        "lines",
+        "csv",
+        "jsonl",
+        "json",
+      ]),
+    )
     .addHelpText("after", examples("masread state apply edits.csv"))
     .action(async (file: string, options: ApplyOptions, command: Command) => {
       const render = ({ repeated, assignments, values }: AssignResult): string[] =>
-        repeated ? [] : [`Applied ${plural(assignments, "assignment")} to ${plural(Object.keys(values).length, "variable")}.`];
+        repeated
+          ? []
+          : [`Applied ${plural(assignments, "assignment")} to ${plural(Object.keys(values).length, "variable")}.`];
       const result = await run(command, (memory) => memory.state.apply(fileOrStdin(file), options), render);
       report(result);
       if (result.repeated && !options.key) say("Use --again to apply the same text once more.");

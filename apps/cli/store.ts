@@ -1,15 +1,8 @@
-import { InvalidArgumentError } from "commander";
 import type { Command } from "commander";
 import prettyBytes from "pretty-bytes";
 import type { InitOptions, StatusResult, VerifyResult } from "../../memory/index.ts";
 import { EXIT, plural } from "./output.ts";
-import { examples, run } from "./run.ts";
-
-function byteCount(text: string): number {
-  const [, amount, prefix] = /^(\d+(?:\.\d+)?) ?([kmgt]|(?=b))b?$/i.exec(text) ?? [];
-  if (!amount) throw new InvalidArgumentError("Give a size with its unit, such as 500MB or 20GB.");
-  return Math.round(Number(amount) * 1000 ** ["", "k", "m", "g", "t"].indexOf(prefix!.toLowerCase()));
-}
+import { byteCount, examples, run } from "./run.ts";
 
 function renderStatus({
   path,
@@ -22,16 +15,23 @@ function renderStatus({
   disk,
   streams,
   variables,
+  relay,
+  unsent,
   digest,
 }: StatusResult): string[] {
   return [
     `Store      ${path}${latentOnly ? " (latent-only)" : ""}`,
     `Model      ${model}`,
     `Notes      ${notes}${deferred > 0 ? `, ${deferred} not encoded yet` : ""}`,
-    ...streams.map(({ name, definitions }) => `Stream     ${name}  ${definitions.join("  CONFLICTS WITH  ")}`.trimEnd()),
+    ...streams.map(({ name, definitions }) =>
+      `Stream     ${name}  ${definitions.join("  CONFLICTS WITH  ")}`.trimEnd(),
+    ),
     ...(variables > 0 ? [`Variables  ${variables}`] : []),
     `Fragments  ${fragments}, in a database of ${prettyBytes(disk.database)}`,
     `Blocks     ${blocks}, taking ${prettyBytes(disk.blocks)} of ${prettyBytes(disk.budget)}`,
+    ...(relay
+      ? [`Relay      ${relay.url}${relay.readOnly ? " (read-only)" : ""}, ${plural(unsent, "fragment")} unsent`]
+      : []),
     `Digest     ${digest}`,
   ];
 }

@@ -31,7 +31,10 @@ function identitiesOf(pairs: string[] = []): Record<string, string[]> {
   return Object.fromEntries(byStream);
 }
 
-async function inputOf(text: string | undefined, { file, ref, routeBy, replaces, identity }: AddFlags): Promise<AddInput> {
+async function inputOf(
+  text: string | undefined,
+  { file, ref, routeBy, replaces, identity }: AddFlags,
+): Promise<AddInput> {
   if (file && text !== undefined) throw new MasreadError("INVALID_INPUT", "Give a text or --file, not both.");
   if (file) return { files: file };
   if (text === undefined) throw new MasreadError("INVALID_INPUT", "Give a text, --file PATH, or - for standard input.");
@@ -41,7 +44,13 @@ async function inputOf(text: string | undefined, { file, ref, routeBy, replaces,
       `${text} is a file. Add it with --file, or pipe in its name to store that.`,
     );
   }
-  return { text: text === "-" ? await readText(process.stdin) : text, ref, routeBy, replaces, identities: identitiesOf(identity) };
+  return {
+    text: text === "-" ? await readText(process.stdin) : text,
+    ref,
+    routeBy,
+    replaces,
+    identities: identitiesOf(identity),
+  };
 }
 
 function reportAdded(result: AddResult): void {
@@ -88,7 +97,9 @@ export function registerWrite(program: Command): void {
     .addOption(single("--ref <name>", "your own name for it, which comes back with answers"))
     .addOption(single("--route-by <text>", "make the tags from this text instead"))
     .addOption(single("--replaces <id>", "retire that note; may be repeated").argParser(collect))
-    .addOption(single("--identity <stream=value>", "count this value in a stream while the note is live").argParser(collect))
+    .addOption(
+      single("--identity <stream=value>", "count this value in a stream while the note is live").argParser(collect),
+    )
     .addOption(new Option("--encode", "make the blocks now, however large the input").conflicts("defer"))
     .option("--defer", "make the blocks later, at first read or by `encode`")
     .option("--dry-run", "show what would be added, and store nothing")

@@ -10,22 +10,33 @@ const LISTED_GROUPS = 12;
 
 type Interval = Pick<Count, "exact" | "low" | "high">;
 
-function readout({ stream }: Selection, text: string, interval?: Interval): Readout {
-  const { exact = true, low, high } = interval ?? {};
-  return { id: stream.id, ref: `stream:${stream.name}`, text, exact, ...(!exact && { low, high }) };
+function readout({ stream }: Selection, text: string, figure: number, { exact, low, high }: Interval): Readout {
+  return {
+    id: stream.id,
+    ref: `stream:${stream.name}`,
+    text,
+    figure: String(figure),
+    exact,
+    ...(!exact && { low, high }),
+  };
 }
 
 const phrase = ({ stream, place }: Selection): string => `${stream.noun} ${place}`.trim();
 
 function counted(selection: Selection): Readout {
   const count = selection.sketch.count();
-  return readout(selection, `There were ${count.distinct} different ${phrase(selection)}${selection.place ? "" : " in all"}.`, count);
+  return readout(
+    selection,
+    `There were ${count.distinct} different ${phrase(selection)}${selection.place ? "" : " in all"}.`,
+    count.distinct,
+    count,
+  );
 }
 
 function united(selections: Selection[]): Readout {
   const count = Sketch.union(selections.map(({ sketch }) => sketch)).count();
   const text = `Taken together, there were ${count.distinct} different ${selections.map(phrase).join(" or ")}.`;
-  return readout(selections[0]!, text, count);
+  return readout(selections[0]!, text, count.distinct, count);
 }
 
 /** Every group that ties for the first place is named. */
@@ -35,7 +46,12 @@ function ranked(groups: Selection[], kind: string, end: "most" | "fewest"): Read
   const { group, count } = counts[0]!;
   const names = counts.filter((other) => other.count.distinct === count.distinct).map((other) => other.group.label);
   const winners = names.length > LISTED_GROUPS ? `a tie of ${names.length}` : names.join(" and ");
-  return readout(group, `The ${kind} with the ${end} ${group.stream.noun} was ${winners}, with ${count.distinct}.`, count);
+  return readout(
+    group,
+    `The ${kind} with the ${end} ${group.stream.noun} was ${winners}, with ${count.distinct}.`,
+    count.distinct,
+    count,
+  );
 }
 
 function paired(first: Selection, second: Selection, wording: Wording): Readout[] {
@@ -43,39 +59,60 @@ function paired(first: Selection, second: Selection, wording: Wording): Readout[
   const both = overlap(first.sketch, second.sketch);
   const { exact, intersection, firstInSecond } = both;
   const common = Math.round(intersection.value);
-  const rounded = (low: number, high: number): Interval => ({ exact, low: Math.max(0, Math.floor(low)), high: Math.ceil(high) });
+  const rounded = (low: number, high: number): Interval => ({
+    exact,
+    low: Math.max(0, Math.floor(low)),
+    high: Math.ceil(high),
+  });
   const among = first.stream === second.stream ? `there ${second.place}` : phrase(second);
   if (wording.cues("share")) {
-    const text = `${Math.round(100 * firstInSecond.value)}% of the ${phrase(first)} were also ${among}.`;
-    return [readout(first, text, rounded(100 * firstInSecond.low, 100 * firstInSecond.high))];
+    const percent = Math.round(100 * firstInSecond.value);
+    const text = `${percent}% of the ${phrase(first)} were also ${among}.`;
+    return [readout(first, text, percent, rounded(100 * firstInSecond.low, 100 * firstInSecond.high))];
   }
   if (wording.cues("only")) {
-    const text = `${Math.max(0, a.distinct - common)} of the ${phrase(first)} were not ${among}.`;
-    return [readout(first, text, rounded(a.low - intersection.high, a.high - intersection.low))];
+    const rest = Math.max(0, a.distinct - common);
+    const text = `${rest} of the ${phrase(first)} were not ${among}.`;
+    return [readout(first, text, rest, rounded(a.low - intersection.high, a.high - intersection.low))];
   }
   if (wording.cues("both")) {
-    return [readout(first, `${common} of the ${phrase(first)} were also ${among}.`, rounded(intersection.low, intersection.high))];
+    return [
+      readout(
+        first,
+        `${common} of the ${phrase(first)} were also ${among}.`,
+        common,
+        rounded(intersection.low, intersection.high),
+      ),
+    ];
   }
   if (!wording.cues("compare") && !wording.cues("most") && !wording.cues("fewest")) return [];
   const gap = a.distinct - b.distinct;
-  const verdict = gap === 0 ? `as many ${phrase(first)} as` : `${Math.abs(gap)} ${gap > 0 ? "more" : "fewer"} ${phrase(first)} than`;
+  const verdict =
+    gap === 0 ? `as many ${phrase(first)} as` : `${Math.abs(gap)} ${gap > 0 ? "more" : "fewer"} ${phrase(first)} than`;
   const [large, small] = gap > 0 ? [a, b] : [b, a];
   const interval = rounded(large.low - small.high, large.high - small.low);
-  return [counted(first), counted(second), readout(first, `There were ${verdict} ${phrase(second)}.`, interval)];
+  return [
+    counted(first),
+    counted(second),
+    readout(first, `There were ${verdict} ${phrase(second)}.`, Math.abs(gap), interval),
+  ];
 }
 
 /** "More than 600?" is settled here too. */
 function weighed(selection: Selection, thresholds: number[]): Readout[] {
   const count = selection.sketch.count();
-  const relation = (limit: number): string => (count.distinct > limit ? "more than" : count.distinct < limit ? "fewer than" : "exactly");
-  return thresholds.map((limit) => readout(selection, `That is ${relation(limit)} ${limit}.`, count));
+  const relation = (limit: number): string =>
+    count.distinct > limit ? "more than" : count.distinct < limit ? "fewer than" : "exactly";
+  return thresholds.map((limit) => readout(selection, `That is ${relation(limit)} ${limit}.`, count.distinct, count));
 }
 
 /** Empty when the sketches cannot give what is asked, such as the overlap of three. */
 export function countReadouts({ named, groups, kind, thresholds }: Selections, wording: Wording): Readout[] {
   const ends = (["most", "fewest"] as const).filter((end) => wording.cues(end));
   if (groups.length > 0 && thresholds.length > 0) {
-    return groups.length > LISTED_GROUPS ? [] : groups.flatMap((group) => [counted(group), ...weighed(group, thresholds)]);
+    return groups.length > LISTED_GROUPS
+      ? []
+      : groups.flatMap((group) => [counted(group), ...weighed(group, thresholds)]);
   }
   if (groups.length > 0 && ends.length > 0) return ends.map((end) => ranked(groups, kind, end));
   if (groups.length > 0) return groups.length > LISTED_GROUPS || !wording.cues("each") ? [] : groups.map(counted);

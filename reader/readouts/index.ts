@@ -32,7 +32,11 @@ export interface Readouts {
  * A count of all clients is a wrong answer to "How many clients got errors?". So readouts are used only if they account
  * for the whole question, alone or with one note that does not account for it by itself.
  */
-export async function readoutsFor(store: Store, question: string, { terms, chain }: Routed): Promise<Readouts | undefined> {
+export async function readoutsFor(
+  store: Store,
+  question: string,
+  { terms, chain }: Routed,
+): Promise<Readouts | undefined> {
   const wording = new Wording(question);
   const words = terms.map(({ word }) => word);
   const selections = await selectionsIn(store, wording);
@@ -47,17 +51,29 @@ export async function readoutsFor(store: Store, question: string, { terms, chain
   return open.every(holds) && !named.every(holds) ? { readouts, note } : undefined;
 }
 
-const numbersIn = (text: string): string[] => (text.replace(/(?<=\d),(?=\d{3}\b)/g, "").match(/(?:(?<!\w)-)?\d+(?:\.\d+)?/g) ?? []);
+const numbersIn = (text: string): string[] =>
+  text.replace(/(?<=\d),(?=\d{3}\b)/g, "").match(/(?:(?<!\w)-)?\d+(?:\.\d+)?/g) ?? [];
 
-/** One pass of the model over the readouts. Its answer is taken only if it adds no number or word of its own. */
-export async function readOut(reads: Reads, { readouts, note }: Readouts): Promise<Finding> {
-  const given = readouts.map(({ text }) => text).join("\n");
-  const finding = await reads.answer(note ? [note] : [], given);
-  const { step } = finding;
-  if (step.rejected || isYesOrNo(step.text)) return finding;
+/** Whether the text answers in the readouts' own terms: their words, and for a quantity one of their figures. */
+function isCopied(text: string, question: string, readouts: Readout[]): boolean {
+  if (isYesOrNo(text)) return /^\W*(is|are|was|were|do|does|did|has|have|had)\b/i.test(question);
+  const given = readouts.map((readout) => readout.text).join("\n");
   const [numbers, words] = [new Set(numbersIn(given)), new Set(keysOf(given))];
-  const copied = numbersIn(step.text).every((number) => numbers.has(number)) && keysOf(step.text.replace(/\d/g, "")).every((key) => words.has(key));
-  if (copied) return finding;
+  const figures = readouts.flatMap(({ figure }) => numbersIn(figure ?? ""));
+  const wantsFigure =
+    figures.length > 0 && /\b(how (many|much)|number of|what (is|was|share|percent\w*))\b/i.test(question);
+  return (
+    numbersIn(text).every((number) => numbers.has(number)) &&
+    keysOf(text.replace(/\d/g, "")).every((key) => words.has(key)) &&
+    (!wantsFigure || numbersIn(text).some((number) => figures.includes(number)))
+  );
+}
+
+/** One pass of the model over the readouts. Its answer is taken only if it adds no number of its own. */
+export async function readOut(reads: Reads, question: string, { readouts, note }: Readouts): Promise<Finding> {
+  const finding = await reads.answer(note ? [note] : [], readouts.map(({ text }) => text).join("\n"));
+  const { step } = finding;
+  if (step.rejected || isCopied(step.text, question, readouts)) return finding;
   if (note) return reads.grounded(finding);
   step.rejected = "it is not what the readouts say";
   return finding;

@@ -14,7 +14,8 @@ export interface Period {
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 
 /** Words that narrow a question in time, in ways that no bucket answers. */
-const VAGUE = /\b(before|after|since|until|till|week|weeks|weekend|weekday|morning|afternoon|evening|night|noon|quarter|year|(mon|tues|wednes|thurs|fri|satur|sun)day)s?\b/gi;
+const VAGUE =
+  /\b(before|after|since|until|till|week|weeks|weekend|weekday|morning|afternoon|evening|night|noon|quarter|year|(mon|tues|wednes|thurs|fri|satur|sun)day)s?\b/gi;
 
 export function labelOf(bucket: string): string {
   const [, year, month, day, hour, minute] = /^(\d+)-(\d\d)(?:-(\d\d))?(?:T(\d\d))?(?::(\d\d))?$/.exec(bucket) ?? [];
@@ -48,12 +49,20 @@ function spelledOut(text: string): string {
   const joint = String.raw`(?:,? (?:and|or|to|than(?: on)?) |, )(?:the )?`;
   return text
     .replace(new RegExp(`${day}(?=(?:${joint}${day})+ (?:of )?(${month}))`, "gi"), "$& $1")
-    .replace(new RegExp(`(?<=(${month}) ${day}(?:${joint}${day})*${joint})${day}(?! (?:of )?${month}|:)`, "gi"), "$1 $&")
+    .replace(
+      new RegExp(`(?<=(${month}) ${day}(?:${joint}${day})*${joint})${day}(?! (?:of )?${month}|:)`, "gi"),
+      "$1 $&",
+    )
     .replace(/\bbetween ((?:(?! and ).){1,30}\d(?:(?! and ).){0,20}) and /gi, "from $1 to ");
 }
 
 /** Undefined when the question names a time that these buckets cannot give. */
-export async function periodsIn(wording: Wording, buckets: string[], unit: Unit, zone: string): Promise<Period[] | undefined> {
+export async function periodsIn(
+  wording: Wording,
+  buckets: string[],
+  unit: Unit,
+  zone: string,
+): Promise<Period[] | undefined> {
   const { casual } = await import("chrono-node/en");
   const { DateTime } = await import("luxon");
   const text = spelledOut(wording.text);
@@ -62,8 +71,10 @@ export async function periodsIn(wording: Wording, buckets: string[], unit: Unit,
   let rest = text;
   for (const { start, end, text: named } of results) {
     const [from, to] = [start, end ?? start].map((time) => bucketOf(time, buckets, unit));
-    if (!from || !to || Math.max(from.length, to.length) > UNITS[unit] || /\b(week|ago|last \d|past)\b/i.test(named)) return undefined;
+    if (!from || !to || Math.max(from.length, to.length) > UNITS[unit] || /\b(week|ago|last \d|past)\b/i.test(named))
+      return undefined;
     periods.push({ from, to });
+    if (end) wording.take("between");
     rest = rest.replace(named, "");
     for (const word of named.split(/\s+/)) wording.take(word);
   }

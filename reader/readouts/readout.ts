@@ -5,6 +5,8 @@ export interface Readout {
   /** `stream:NAME` or `state:NAME`. */
   ref: string;
   text: string;
+  /** The count or value that the sentence is about. */
+  figure?: string;
   exact: boolean;
   /** The 95% interval of an estimate. */
   low?: number;

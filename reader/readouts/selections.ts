@@ -29,7 +29,8 @@ export interface Selections {
 }
 
 const NOTHING: Selections = { named: [], groups: [], kind: "", thresholds: [] };
-const THRESHOLD = /\b(?:than|over|under|above|below|least|most|exceeds?|exactly) (\d+(?:,\d{3})*)\b(?![-:/]|\s*(?:of )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))/gi;
+const THRESHOLD =
+  /\b(?:than|over|under|above|below|least|most|exceeds?|exactly) (\d+(?:,\d{3})*)\b(?![-:/]|\s*(?:of )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))/gi;
 
 const unitOf = (by = ""): Unit | undefined => (Object.keys(UNITS) as Unit[]).find((unit) => by.endsWith(`:${unit}`));
 const longestFirst = (a: string, b: string): number => keysOf(b).length - keysOf(a).length;
@@ -48,11 +49,18 @@ function streamsIn(heads: StreamHead[], wording: Wording): StreamHead[] {
   const whole = heads.filter(({ definitions }) => definitions[0]?.where.length === 0);
   const byField = whole.filter(({ definitions }) => mentions(definitions[0]!.id));
   const ranks = wording.cues("most") || wording.cues("fewest");
-  const byGroup = heads.filter(({ definitions: [{ by } = {}] }) => ranks && (unitOf(by) ? Object.keys(UNITS).some(mentions) : mentions(by)));
+  const byGroup = heads.filter(
+    ({ definitions: [{ by } = {}] }) => ranks && (unitOf(by) ? Object.keys(UNITS).some(mentions) : mentions(by)),
+  );
   return [byField, byGroup].find((found) => found.length === 1) ?? [];
 }
 
-function select(stream: Selection["stream"], label: string, place: string, admits: (group: string) => boolean): Selection[] {
+function select(
+  stream: Selection["stream"],
+  label: string,
+  place: string,
+  admits: (group: string) => boolean,
+): Selection[] {
   const sketches = [...stream.groups].flatMap(([group, sketch]) => (admits(group) ? [sketch] : []));
   return sketches.length === 0 && place ? [] : [{ stream, label, place, sketch: Sketch.union(sketches) }];
 }
@@ -60,13 +68,19 @@ function select(stream: Selection["stream"], label: string, place: string, admit
 type Parts = Omit<Selections, "thresholds">;
 
 /** A period with no bucket is not a count of 0: nothing was recorded for it. */
-async function byTime(stream: Selection["stream"], unit: Unit, zone: string, wording: Wording): Promise<Parts | undefined> {
+async function byTime(
+  stream: Selection["stream"],
+  unit: Unit,
+  zone: string,
+  wording: Wording,
+): Promise<Parts | undefined> {
   const buckets = [...stream.groups.keys()].filter((group) => /^\d{4}-/.test(group));
   const periods = await periodsIn(wording, buckets, unit, zone);
   if (!periods) return undefined;
   const placeOf = (bucket: string): string => `${bucket.length === UNITS.month ? "in" : "on"} ${labelOf(bucket)}`;
   const named = periods.flatMap((period) => {
-    const place = period.from === period.to ? placeOf(period.from) : `from ${labelOf(period.from)} to ${labelOf(period.to)}`;
+    const place =
+      period.from === period.to ? placeOf(period.from) : `from ${labelOf(period.from)} to ${labelOf(period.to)}`;
     return select(stream, labelOf(period.from), place, (group) => covers(period, group));
   });
   if (named.length < periods.length) return undefined;
@@ -83,13 +97,24 @@ async function byTime(stream: Selection["stream"], unit: Unit, zone: string, wor
     if (!rolledUp.has(name)) rolledUp.set(name, []);
     rolledUp.get(name)!.push(stream.groups.get(bucket)!);
   }
-  const groups = [...rolledUp].map(([name, all]) => ({ stream, label: labelOf(name), place: placeOf(name), sketch: Sketch.union(all) }));
+  const groups = [...rolledUp].map(([name, all]) => ({
+    stream,
+    label: labelOf(name),
+    place: placeOf(name),
+    sketch: Sketch.union(all),
+  }));
   // "Over all days" names the unit without asking for one.
-  return { named, groups: wording.cues("either") && !wording.cues("most") && !wording.cues("fewest") ? [] : groups, kind };
+  return {
+    named,
+    groups: wording.cues("either") && !wording.cues("most") && !wording.cues("fewest") ? [] : groups,
+    kind,
+  };
 }
 
 function byField(stream: Selection["stream"], field: string, wording: Wording): Parts {
-  const all = [...stream.groups].filter(([label]) => label !== "").map(([label, sketch]) => ({ stream, label, place: `with ${field} ${label}`, sketch }));
+  const all = [...stream.groups]
+    .filter(([label]) => label !== "")
+    .map(([label, sketch]) => ({ stream, label, place: `with ${field} ${label}`, sketch }));
   const mentionsField = wording.take(field) !== undefined;
   // A group such as IT or NO must be spelt as it is, or it would be found in ordinary words.
   const candidates = all.filter(({ label }) => label.length > 3 || wording.text.includes(label));
@@ -108,7 +133,11 @@ async function partsOf(store: Store, head: StreamHead, wording: Wording): Promis
   const stream = { ...store.streams.merged(head), noun: head.name.replace(/[-_]+/g, " ") };
   for (const described of [id, ...where]) wording.take(described);
   const unit = unitOf(by);
-  const parts = unit ? await byTime(stream, unit, tz, wording) : by ? byField(stream, by, wording) : { named: [], groups: [], kind: "one" };
+  const parts = unit
+    ? await byTime(stream, unit, tz, wording)
+    : by
+      ? byField(stream, by, wording)
+      : { named: [], groups: [], kind: "one" };
   if (!parts || (!unit && (await periodsIn(wording, [], "month", tz))?.length !== 0)) return undefined;
   return parts.named.length > 0 ? parts : { ...parts, named: select(stream, stream.noun, "", () => true) };
 }

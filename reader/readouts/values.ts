@@ -21,13 +21,19 @@ function namesIn(names: string[], wording: Wording, isTerm: (name: string) => bo
   const asked = new Set(keysOf(text));
   const candidates = names.filter((name) => keysOf(name).every((key) => asked.has(key)));
   const found: { name: string; at: number }[] = [];
-  candidates.sort((a, b) => keysOf(b).length - keysOf(a).length || Number(spanOf(b, text) !== undefined) - Number(spanOf(a, text) !== undefined));
+  candidates.sort(
+    (a, b) =>
+      keysOf(b).length - keysOf(a).length ||
+      Number(spanOf(b, text) !== undefined) - Number(spanOf(a, text) !== undefined),
+  );
   for (const name of candidates) {
     const exact = spanOf(name, text);
     // A variable may be called "a" or "it". Such a word names it only where the question ends or goes on with a joint.
-    const standsAlone = exact !== undefined && /^\s*($|[?,.]|(and|or|than|now|hold|equal)\b)/.test(text.slice(exact + name.length));
+    const standsAlone =
+      exact !== undefined && /^\s*($|[?,.]|(and|or|than|now|hold|equal)\b)/.test(text.slice(exact + name.length));
     if (!isTerm(name) && !standsAlone) continue;
-    const at = exact === undefined ? wording.take(name) : wording.takeSpan(exact, exact + name.length) ? exact : undefined;
+    const at =
+      exact === undefined ? wording.take(name) : wording.takeSpan(exact, exact + name.length) ? exact : undefined;
     if (at !== undefined) found.push({ name, at });
   }
   return found.sort((a, b) => a.at - b.at).map(({ name }) => name);
@@ -46,9 +52,17 @@ export function valueReadouts(store: Store, wording: Wording, terms: string[]): 
   const { values } = store.variables.current().state;
   const content = new Set(terms.flatMap(keysOf));
   const names = namesIn([...values.keys()], wording, (name) => keysOf(name).some((key) => content.has(key)));
-  const readout = (name: string, text: string): Readout => ({ id: store.keys.name("variable", name), ref: `state:${name}`, text, exact: true });
+  const readout = (name: string, text: string): Readout => ({
+    id: store.keys.name("variable", name),
+    ref: `state:${name}`,
+    text,
+    exact: true,
+  });
   const named = names.map((name): [string, Value] => [name, values.get(name)!]);
-  const readouts = named.map(([name, { text }]) => readout(name, `The current value of ${name} is ${text}`));
+  const readouts = named.map(([name, { text }]) => ({
+    ...readout(name, `The current value of ${name} is ${text}`),
+    figure: text,
+  }));
   const compares = named.length === 2 && (["compare", "most", "fewest"] as const).some((cue) => wording.cues(cue));
   return compares ? [...readouts, readout(names[0]!, comparison(named[0]!, named[1]!))] : readouts;
 }

@@ -58,7 +58,9 @@ export class Wording {
     const keys = keysOf(name);
     const free = (key: string) => (word?: Word) => word?.key === key && !word.taken;
     const start = this.#words.findIndex((_, at) => keys.every((key, i) => free(key)(this.#words[at + i])));
-    const found = keys.map((key, i) => (start >= 0 ? this.#words[start + i] : adjoining ? undefined : this.#words.find(free(key))));
+    const found = keys.map((key, i) =>
+      start >= 0 ? this.#words[start + i] : adjoining ? undefined : this.#words.find(free(key)),
+    );
     if (found.length === 0 || found.includes(undefined)) return undefined;
     for (const word of found) word!.taken = true;
     return found[0]!.from;
@@ -74,7 +76,10 @@ export class Wording {
 
   /** Whether a term of the question is accounted for, or is a cue. */
   explains(term: string): boolean {
-    const known = new Set([...this.#words.filter(({ taken }) => taken).map(({ key }) => key), ...keysOf(Object.values(CUES).join(" "))]);
+    const known = new Set([
+      ...this.#words.filter(({ taken }) => taken).map(({ key }) => key),
+      ...keysOf(Object.values(CUES).join(" ")),
+    ]);
     return keysOf(term).every((key) => known.has(key));
   }
 }

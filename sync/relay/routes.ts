@@ -9,7 +9,7 @@ import type { z } from "zod";
 import { codeOf, MasreadError, messageOf, toMasreadError, unlessDamaged } from "../../errors.ts";
 import { pack, unpack } from "../../store/index.ts";
 import type { BlobHash } from "../../store/index.ts";
-import type { RelayLimits } from "../limits.ts";
+import type { RelayLimits } from "../../limits.ts";
 import { CALLS, Registration } from "../protocol.ts";
 import type { ByteStream, Call, Peer, RequestOf } from "../protocol.ts";
 import { MESSAGE_TYPE, OFFSET_HEADER, readBody, REFUSAL_HEADER, STATUS_OF } from "../wire.ts";

@@ -3,7 +3,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { MasreadError } from "../../errors.ts";
 import { blobHashOf, checkHeader } from "../../store/index.ts";
 import { sortParcels } from "../absorb.ts";
-import type { RelayLimits } from "../limits.ts";
+import type { RelayLimits } from "../../limits.ts";
 import { pagesOf } from "../protocol.ts";
 import type { Call, Parcel, Peer, RequestOf, ResponseOf } from "../protocol.ts";
 import { Access } from "./access.ts";

@@ -7,7 +7,7 @@ import pLimit from "p-limit";
 import prettyBytes from "pretty-bytes";
 import { MasreadError } from "../../errors.ts";
 import type { BlobHash, BlobName } from "../../store/index.ts";
-import type { RelayLimits } from "../limits.ts";
+import type { RelayLimits } from "../../limits.ts";
 import type { ByteStream, Peer, ResponseOf } from "../protocol.ts";
 import { hashOf, receiveBlock, sizeOnDisk } from "../receive.ts";
 import type { Blobs } from "./blobs.ts";

@@ -21,7 +21,7 @@ async function mockHub(files: Record<string, string | Buffer>) {
     response.writeHead(files[name] ? 200 : 404, { "content-length": Buffer.byteLength(body) }).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const close = () => void server.close().closeAllConnections();
+  const close = () => server.close().closeAllConnections();
   onTestFinished(close);
   const cache = tempFolder();
   vi.stubEnv("HF_ENDPOINT", `http://127.0.0.1:${(server.address() as AddressInfo).port}`);

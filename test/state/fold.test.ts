@@ -7,7 +7,7 @@ function foldOf(batches: Batch[]) {
   const folded = new Fold();
   batches.forEach((one, i) => {
     folded.add(one);
-    if (i % 3 === 0 && batches.length < 100) void folded.state;
+    if (i % 3 === 0 && batches.length < 100) folded.stamp();
   });
   return folded;
 }

@@ -10,7 +10,7 @@ import { openStore } from "../../store/index.ts";
 import type { FragmentId, NoteId, Store } from "../../store/index.ts";
 import { exchangeFragments } from "../../sync/fragments.ts";
 import { mergeStores } from "../../sync/index.ts";
-import { RELAY_LIMITS } from "../../sync/limits.ts";
+import { RELAY_LIMITS } from "../../limits.ts";
 import type { Peer } from "../../sync/protocol.ts";
 import { fileBlobs } from "../../sync/relay/blobs.ts";
 import { Service } from "../../sync/relay/service.ts";

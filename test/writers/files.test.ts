@@ -4,17 +4,17 @@ import { Readable } from "node:stream";
 import { describe, expect, it } from "vitest";
 import { LIMITS } from "../../limits.ts";
 import { type FileNote, findFiles, readNoteFile, readText } from "../../writers/files/index.ts";
-import { scratchFolder } from "./scratch-folder.ts";
+import { tempFolder } from "../fixtures.ts";
 
 async function notesIn(name: string, content: string) {
   const notes: FileNote[] = [];
-  for await (const note of readNoteFile(join(scratchFolder({ [name]: content }), name)).notes) notes.push(note);
+  for await (const note of readNoteFile(join(tempFolder({ [name]: content }), name)).notes) notes.push(note);
   return notes;
 }
 
 describe("finding files", () => {
   it("never reads hidden files, ignored files or node_modules, also by a .gitignore above", async () => {
-    const root = scratchFolder({
+    const root = tempFolder({
       ".git/HEAD": "",
       ".gitignore": "secret*\n/docs (1)/build/\n",
       "docs (1)/.gitignore": "draft.md\n",
@@ -35,7 +35,7 @@ describe("finding files", () => {
   });
 
   it("lists what it cannot read in a folder, and why", async () => {
-    const root = scratchFolder({ "a.pdf": "%PDF", "b.txt": new Uint8Array([255, 0]), "package.json": '{"name":"x"}' });
+    const root = tempFolder({ "a.pdf": "%PDF", "b.txt": new Uint8Array([255, 0]), "package.json": '{"name":"x"}' });
     symlinkSync(root, join(root, "loop"), "junction");
     const { files, skipped } = await findFiles([root]);
     expect(files).toEqual([]);
@@ -48,7 +48,7 @@ describe("finding files", () => {
   });
 
   it("takes any text file that is named", async () => {
-    const root = scratchFolder({ "pump.log": "a" });
+    const root = tempFolder({ "pump.log": "a" });
     const path = join(root, "pump.log");
     expect(await findFiles([root, path])).toEqual({ files: [path], skipped: [] });
   });
@@ -58,7 +58,7 @@ describe("finding files", () => {
     ["a.PDF", ".PDF files cannot be read"],
     ["a.bin", "not UTF-8 text"],
   ])("refuses %s when it is named", async (name, message) => {
-    const root = scratchFolder({ "a.PDF": "%PDF-1.4", "a.bin": new Uint8Array([1, 0, 2]) });
+    const root = tempFolder({ "a.PDF": "%PDF-1.4", "a.bin": new Uint8Array([1, 0, 2]) });
     await expect(findFiles([join(root, name)])).rejects.toMatchObject({
       code: "INVALID_INPUT",
       message: expect.stringContaining(`${name}: ${message}`),

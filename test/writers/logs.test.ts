@@ -10,7 +10,7 @@ import {
   sketchInputs,
   type SketchOptions,
 } from "../../writers/logs/index.ts";
-import { scratchFolder } from "./scratch-folder.ts";
+import { tempFolder } from "../fixtures.ts";
 
 const sketch = (text: string | Buffer, definition: Definition, options?: SketchOptions) =>
   sketchInputs([Readable.from([text])], definition, options);
@@ -54,7 +54,7 @@ describe.each(LOGS)("%s", (_, text, pattern) => {
   it("is counted by day, plain or gzipped, from a file or a pipe", async () => {
     const definition = { id: "ip", by: "time:day", pattern };
     expect(await counts(text, definition)).toEqual({ "2015-05-17": 1, "2015-05-18": 3 });
-    const folder = scratchFolder({
+    const folder = tempFolder({
       "a.log": text.replaceAll("\n", "\r\n"),
       "b.gz": gzipSync(text.trimEnd()),
       empty: "",
@@ -249,7 +249,7 @@ describe("a pass", () => {
     await expect(sketch(gzipSync(text).subarray(0, 500), { id: "id" })).rejects.toThrow(
       "gzip file is damaged or cut short",
     );
-    await expect(sketchInputs([join(scratchFolder({}), "none.csv")], { id: "id" })).rejects.toThrow("no such file");
+    await expect(sketchInputs([join(tempFolder({}), "none.csv")], { id: "id" })).rejects.toThrow("no such file");
   });
 
   it("reports progress, and stops while its input is silent", async () => {

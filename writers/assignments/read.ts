@@ -14,7 +14,7 @@ import {
   type TableFormat,
   tableFormatOf,
 } from "../table/index.ts";
-import { ASSIGNMENT_LIMITS } from "./limits.ts";
+import { ASSIGNMENT_LIMITS } from "../../limits.ts";
 import { Names } from "./names.ts";
 import { KEYS, RecordReader } from "./records.ts";
 import { parseLine } from "./statements.ts";

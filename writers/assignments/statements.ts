@@ -1,6 +1,6 @@
 import { type Assignment, canonicalName } from "../../state/index.ts";
 import { NAME, parseExpression, signed } from "./expression.ts";
-import { ASSIGNMENT_LIMITS } from "./limits.ts";
+import { ASSIGNMENT_LIMITS } from "../../limits.ts";
 import type { Names } from "./names.ts";
 import { invalid, QUOTED } from "./value.ts";
 

@@ -6,7 +6,7 @@ import { holds } from "./condition.ts";
 import type { Plan } from "./definition.ts";
 import type { Fields } from "./fields.ts";
 import { canonicalIdentity, detached } from "./identity.ts";
-import { LOG_LIMITS } from "./limits.ts";
+import { LOG_LIMITS } from "../../limits.ts";
 import type { TimeReader } from "./times.ts";
 
 /** The group of the rows whose grouping field is empty. They stay, so that the groups' union is the whole count. */

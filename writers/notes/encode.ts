@@ -14,7 +14,8 @@ export function sourceOf({ card: { subject, text } }: LiveNote): string | undefi
 
 /**
  * Makes a note's block from its source, and keeps it within the disk budget. Only the first block for a model enters
- * the set: one that is made again stays local, or the set would grow with every eviction.
+ * the set: one that is made again stays local, or the set would grow with every eviction. All blocks of a
+ * read-only replica stay local.
  */
 export async function encodeNote(store: Store, engine: Engine, note: LiveNote, signal?: AbortSignal): Promise<Buffer> {
   const model = engine.fingerprint;
@@ -23,7 +24,7 @@ export async function encodeNote(store: Store, engine: Engine, note: LiveNote, s
     store.db.write(() => {
       const held = store.blocks.of(note.id).some((other) => other.model === model);
       if (held || store.notes.retraction(note.id)) return;
-      if (!store.notes.namedBlocks(note.id).some((named) => named.model === model)) {
+      if (!store.readOnly && !store.notes.namedBlocks(note.id).some((named) => named.model === model)) {
         store.write([{ meta: { ...bareMeta(note), model }, payload: { modelName: engine.name }, block }]);
       }
       store.blocks.adopt(block);

@@ -1,0 +1,103 @@
+/** Moving notes without a relay: bundles, plain exports, and other folders. */
+import { randomUUID } from "node:crypto";
+import { realpathSync } from "node:fs";
+import { rename, rm, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { MasreadError } from "../errors.ts";
+import { DEFAULT_MODEL } from "../model/index.ts";
+import type { CallOptions } from "../progress.ts";
+import { openStore, storeExists } from "../store/index.ts";
+import type { Store } from "../store/index.ts";
+import { exportBundle, importBundle, mergeStores } from "../sync/index.ts";
+import type { Intake, Moved } from "../sync/index.ts";
+import { carryOver } from "../writers/index.ts";
+import type { Carried } from "../writers/index.ts";
+import { STORE_NAME } from "./replica.ts";
+import type { Replica } from "./replica.ts";
+import { transferOptions } from "./sync.ts";
+import type { BlockOptions } from "./sync.ts";
+
+export interface ExportOptions extends BlockOptions {
+  /** Write the live notes, unsealed, as JSON Lines that `add` reads. */
+  plain?: boolean;
+}
+
+export interface ExportResult extends Moved {
+  path: string;
+  /** Live notes. */
+  notes: number;
+}
+
+export type MergeResult =
+  /** Two replicas of one store. Both now hold the union. */
+  | (Intake & { sameKey: true; sent: Moved })
+  /** The other store's live notes and streams were imported, and it is unchanged. */
+  | (Carried & { sameKey: false; digest: string });
+
+async function exportPlain(store: Store, path: string, signal?: AbortSignal): Promise<Moved> {
+  if (store.latentOnly) throw new MasreadError("INVALID_INPUT", "A latent-only store keeps no text to export.");
+  let bytes = 0;
+  function* lines(): Generator<string> {
+    for (const id of store.notes.list({}).reverse()) {
+      const note = store.notes.live(id);
+      if (!note) continue;
+      const { text, subject, ref, scope, writer, routeBy } = note.card;
+      const line = `${JSON.stringify({ text, subject, ref, scope, writer, at: new Date(note.at), routeBy })}\n`;
+      bytes += Buffer.byteLength(line);
+      yield line;
+    }
+  }
+  const partial = `${path}.${randomUUID()}.partial`;
+  await writeFile(partial, lines(), { mode: 0o600, flush: true, signal })
+    .then(() => rename(partial, path))
+    .finally(() => rm(partial, { force: true }));
+  return { fragments: 0, blocks: 0, bytes };
+}
+
+export async function exportTo({ store }: Replica, file: string, options: ExportOptions): Promise<ExportResult> {
+  const path = resolve(file);
+  if (resolve(path, "..") === store.folder) {
+    throw new MasreadError("INVALID_INPUT", "Export to a place outside the store's own folder.");
+  }
+  const moved = await (options.plain ? exportPlain(store, path, options.signal) : exportBundle(store, path, options));
+  return { path, notes: store.notes.count(), ...moved };
+}
+
+export async function importFrom(replica: Replica, file: string, options: BlockOptions): Promise<Intake> {
+  if (!replica.exists) {
+    throw new MasreadError(
+      "NO_STORE",
+      "A bundle opens only with its store's key. Run `masread join` with an invite first.",
+    );
+  }
+  return importBundle(replica.store, resolve(file), await transferOptions(replica.model, options));
+}
+
+export function carryInto(replica: Replica, from: Store, { signal, onProgress }: CallOptions): Promise<Carried> {
+  const store = replica.writable();
+  const engine = (): ReturnType<Replica["engine"]> => replica.engine({ signal, onProgress });
+  return carryOver(from, { store, tagger: replica.tagger, engine, signal, onProgress });
+}
+
+async function unite(replica: Replica, other: Store, options: BlockOptions): Promise<MergeResult> {
+  const intake = await mergeStores(replica.store, other, await transferOptions(replica.model, options));
+  const theirs = await transferOptions(other.settings.get("model") ?? DEFAULT_MODEL, options);
+  const { received: sent, refused } = await mergeStores(other, replica.store, theirs);
+  return { sameKey: true, ...intake, sent, refused: [...intake.refused, ...refused] };
+}
+
+/** `folder` is a store, or the project that holds one. */
+export async function merge(replica: Replica, folder: string, options: BlockOptions): Promise<MergeResult> {
+  const path = storeExists(join(folder, STORE_NAME)) ? join(folder, STORE_NAME) : folder;
+  if (!storeExists(path)) throw new MasreadError("INVALID_INPUT", `There is no store at ${resolve(folder)}.`);
+  if (replica.exists && realpathSync(path) === realpathSync(replica.path)) {
+    throw new MasreadError("INVALID_INPUT", `${resolve(folder)} is this store itself.`);
+  }
+  const other = openStore(path, undefined, "file first");
+  try {
+    if (other.keys.id === replica.create().keys.id) return await unite(replica, other, options);
+    return { sameKey: false, ...(await carryInto(replica, other, options)), digest: replica.store.fragments.digest() };
+  } finally {
+    other.close();
+  }
+}
