@@ -37,12 +37,16 @@ function bucketOf(time: ParsedComponents, buckets: string[], unit: Unit): string
     const days = new Set(buckets.map((bucket) => bucket.slice(0, UNITS.day)));
     return clock && days.size === 1 && !time.isCertain("weekday") ? [...days][0] + clock : undefined;
   }
+  if (clock && !time.isCertain("day")) return undefined;
   const date = part("month", "-") + (time.isCertain("day") ? part("day", "-") + clock : "");
   const latest = buckets.findLast((bucket) => bucket.startsWith(date, 4)) ?? buckets.at(-1);
   return `${time.isCertain("year") ? time.get("year") : latest?.slice(0, 4)}${date}`;
 }
 
-/** "Between 17 and 19 May" is a range, and "18 and 19 May" two days that share their month. */
+/**
+ * "Between 17 and 19 May" is a range, and "18 and 19 May" two days that share their month. The parser would
+ * take "from 17" for five in the afternoon.
+ */
 function spelledOut(text: string): string {
   const month = `(?:${MONTHS.map((name) => `${name.slice(0, 3)}(?:${name.slice(3)})?`).join("|")})\\b`;
   const day = String.raw`\b\d{1,2}(?:st|nd|rd|th)?\b`;
@@ -53,7 +57,8 @@ function spelledOut(text: string): string {
       new RegExp(`(?<=(${month}) ${day}(?:${joint}${day})*${joint})${day}(?! (?:of )?${month}|:)`, "gi"),
       "$1 $&",
     )
-    .replace(/\bbetween ((?:(?! and ).){1,30}\d(?:(?! and ).){0,20}) and /gi, "from $1 to ");
+    .replace(/\bbetween ((?:(?! and ).){1,30}\d(?:(?! and ).){0,20}) and /gi, "$1 to ")
+    .replace(new RegExp(`\\b(?:from|at) (?=${day} (?:of )?${month})`, "gi"), "");
 }
 
 /** Undefined when the question names a time that these buckets cannot give. */
