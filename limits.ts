@@ -68,3 +68,22 @@ export const RELAY_LIMITS = {
 };
 
 export type RelayLimits = typeof RELAY_LIMITS;
+
+/** Limits on series. Input past one is refused with `LIMIT_EXCEEDED`. */
+export const SERIES_LIMITS = {
+  /** Series in one input: its value columns times its `by` values. A detector holds up to about 130 kB. */
+  series: 5000,
+  /** Points of one input that is not in time order. They are sorted in memory, at about 40 bytes each. */
+  unorderedPoints: 10_000_000,
+} as const;
+
+/** Limits on one exercise. */
+export const REPLAY_LIMITS = {
+  exerciseBytes: 2 ** 20,
+  logs: 1000,
+  /** The generator has this many names. */
+  generatedLogs: 100,
+  writers: 100,
+  /** Each unrelated fragment is encoded, and lies on the disk three times. */
+  contamination: 10_000,
+} as const;

@@ -3,7 +3,7 @@ export interface Progress {
   task: string;
   done: number;
   total?: number;
-  unit: "bytes" | "notes" | "fragments" | "rows";
+  unit: "bytes" | "notes" | "fragments" | "rows" | "logs" | "questions";
 }
 
 /** What every long call takes. */

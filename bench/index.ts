@@ -15,6 +15,9 @@ const BENCHMARKS = [
   "sketch-speed",
   "readouts",
   "statebench",
+  "nab",
+  "sense-scale",
+  "replay",
 ];
 
 const [first, ...rest] = process.argv.slice(2);

@@ -70,7 +70,7 @@ async function encodeNow(
   }
 }
 
-async function write(replica: Replica, prepared: Prepared, options: AddOptions): Promise<AddResult> {
+export async function writePrepared(replica: Replica, prepared: Prepared, options: AddOptions): Promise<AddResult> {
   const { signal, onProgress, dryRun } = options;
   const store = replica.writable();
   if (store.latentOnly && options.defer) {
@@ -105,11 +105,11 @@ async function write(replica: Replica, prepared: Prepared, options: AddOptions):
 export async function add(replica: Replica, input: AddInput, options: AddOptions): Promise<AddResult> {
   if (options.defer && options.encode) throw new MasreadError("INVALID_INPUT", "Choose one of encode and defer.");
   const prepared = await prepare(input, options, replica);
-  if (!options.dryRun || replica.exists) return write(replica, prepared, options);
+  if (!options.dryRun || replica.exists) return writePrepared(replica, prepared, options);
   // A dry run must not create the store, so it plans against an empty one.
   const standIn = new Replica(await mkdtemp(join(tmpdir(), "masread-dry-run-")), undefined);
   try {
-    return await write(standIn, prepared, options);
+    return await writePrepared(standIn, prepared, options);
   } finally {
     await standIn.close();
     await rm(standIn.path, { recursive: true });

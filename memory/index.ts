@@ -33,3 +33,4 @@ export type { Carried } from "../writers/index.ts";
 export type { ExportOptions, ExportResult, MergeResult } from "./exchange.ts";
 export type { JoinOptions, JoinResult } from "./join.ts";
 export type { BlockOptions, InviteOptions, InviteResult, InvitesResult, SyncOptions, WatchOptions } from "./sync.ts";
+export type { FindingView, SenseOptions, SenseResult } from "./sense.ts";

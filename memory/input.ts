@@ -1,6 +1,4 @@
 /** The forms of input that `add` takes. */
-import { realpathSync } from "node:fs";
-import { dirname } from "node:path";
 import { z } from "zod";
 import { MasreadError } from "../errors.ts";
 import type { CallOptions } from "../progress.ts";
@@ -100,9 +98,8 @@ async function prepareFiles(
   let total = 0;
   for (const path of files) total += await checkFile(path, defaults, signal);
   const write = async (writing: Writing): Promise<number> => {
-    const root = replica.exists ? realpathSync(dirname(replica.path)) : dirname(replica.path);
     let retracted = 0;
-    for (const path of files) retracted += (await importFile(path, root, defaults, writing)).length;
+    for (const path of files) retracted += (await importFile(path, replica.root, defaults, writing)).length;
     return retracted;
   };
   return { total, unread: skipped, write };

@@ -2,7 +2,7 @@ import { MasreadError, toMasreadError } from "../errors.ts";
 import type { CallOptions } from "../progress.ts";
 import { revokeInvite } from "../sync/index.ts";
 import type { Intake, SyncReport } from "../sync/index.ts";
-import type { Input } from "../writers/index.ts";
+import type { Input, SeriesInput } from "../writers/index.ts";
 import { add } from "./add.ts";
 import type { AddOptions, AddResult } from "./add.ts";
 import { ask, recall } from "./ask.ts";
@@ -19,6 +19,8 @@ import type { JoinOptions, JoinResult } from "./join.ts";
 import { forget, list, show } from "./notes.ts";
 import type { ForgetOptions, ForgetResult, ListOptions, ListResult, ShowResult } from "./notes.ts";
 import { Replica } from "./replica.ts";
+import { sense } from "./sense.ts";
+import type { SenseOptions, SenseResult } from "./sense.ts";
 import { stateCalls } from "./state.ts";
 import type { StateCalls } from "./state.ts";
 import { init, status, verify } from "./status.ts";
@@ -112,6 +114,11 @@ export class Memory {
 
   overlap(first: string, second: string, options: GroupOptions = {}): Promise<OverlapResult> {
     return this.#run(({ store }) => overlap(store, first, second, options));
+  }
+
+  /** Finds the anomalies in time series, from files or live streams, and stores a finding for each. */
+  sense(inputs: SeriesInput | SeriesInput[], options: SenseOptions = {}): Promise<SenseResult> {
+    return this.#run((replica) => sense(replica, inputs, options));
   }
 
   status(): Promise<StatusResult> {

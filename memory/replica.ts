@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { MasreadError } from "../errors.ts";
 import { canonicalModel, DEFAULT_MODEL, loadEngine } from "../model/index.ts";
@@ -45,6 +45,11 @@ export class Replica {
 
   get exists(): boolean {
     return storeExists(this.path);
+  }
+
+  /** The folder that files are named from. */
+  get root(): string {
+    return this.exists ? realpathSync(dirname(this.path)) : dirname(this.path);
   }
 
   /** Throws `NO_STORE` if there is none. */

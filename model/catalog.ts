@@ -54,7 +54,7 @@ export const CATALOG = new Map<string, CatalogModel>(
 
 export const DEFAULT_MODEL = "smollm2-1.7b";
 
-/** Where models and prompt prefixes are kept. It holds nothing from any store. */
+/** Where models, prompt prefixes and unfinished replays are kept. */
 export function cacheFolder(): string {
   return resolve(process.env["MASREAD_CACHE"] || envPaths("masread", { suffix: "" }).cache);
 }

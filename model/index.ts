@@ -1,6 +1,6 @@
 export { cellCount, packBlock } from "./block.ts";
 export type { Precision } from "./block.ts";
-export { canonicalModel, DEFAULT_MODEL } from "./catalog.ts";
+export { cacheFolder, canonicalModel, DEFAULT_MODEL } from "./catalog.ts";
 export type { Engine, Evidence, Reading, Watch } from "./engine.ts";
 export { checkModel, loadEngine } from "./load.ts";
 export { catalogFingerprint, fetchModel, findModel } from "./locate.ts";

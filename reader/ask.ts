@@ -4,10 +4,11 @@ import type { RoutedNote } from "../routing/index.ts";
 import type { Filter, LiveNote } from "../store/index.ts";
 import { shortfall } from "./evidence.ts";
 import type { Candidate } from "./evidence.ts";
+import { answerFromFindings, findingQuery, findingsAsked, MAX_FINDINGS } from "./findings.ts";
 import { MODES } from "./modes.ts";
 import type { Routed } from "./modes.ts";
 import { Reads } from "./reads.ts";
-import type { Finding, ReaderParts } from "./reads.ts";
+import type { Reply, ReaderParts } from "./reads.ts";
 import { readOut, readoutsFor } from "./readouts/index.ts";
 import type { Readout } from "./readouts/index.ts";
 import type { ReadMode, Trace } from "./trace.ts";
@@ -73,12 +74,14 @@ export async function ask(
   });
   const nothing = (reason: string): Answer => end({ answer: null, sources: [] }, reason);
 
-  const startReading = async (): Promise<Reads> => {
+  let reading: Promise<Reads> | undefined;
+  const load = async (): Promise<Reads> => {
     const loading = performance.now();
     const reads = new Reads(parts, await parts.engine(), question, trace, watch);
     trace.loadMs = performance.now() - loading;
     return reads;
   };
+  const startReading = (): Promise<Reads> => (reading ??= load());
 
   const isControl = read === "colocated" || read === "text";
   // Streams and variables have no scope, writer or time, so no filter admits them.
@@ -92,15 +95,28 @@ export async function ask(
     if (!worked.note) return end({ answer: told, sources: [], readouts: worked.readouts });
   }
 
+  const query = findingQuery(question, filter);
+  const near = isControl ? undefined : query === question ? routed : routeNotes(parts, query, k, filter);
+  if (near?.notes.some(({ card }) => card.finding)) {
+    const wide = routeNotes(parts, query, 2 * MAX_FINDINGS, filter);
+    const asked = findingsAsked(question, wide, filter);
+    if (asked.length > 0) {
+      trace.routing = startTrace(read, { ...wide, notes: asked, chain: [] }, performance.now() - started).routing;
+      const found = await answerFromFindings(startReading, question, asked, k);
+      return "reason" in found ? nothing(found.reason) : end(found);
+    }
+    if (near.notes[0]!.card.finding) return nothing("No finding is of that series, kind and time.");
+  }
+
   if (routed.notes.length === 0) return nothing("No note shares a word with the question.");
   const lack = isControl ? undefined : shortfall(routed.terms, routed.chain);
   if (lack) return nothing(lack);
 
   const reads = await startReading();
-  const finding = await MODES[read](reads, routed);
-  if (finding.step.rejected) return nothing("The closest notes were read, and do not say.");
+  const reply = await MODES[read](reads, routed);
+  if (reply.step.rejected) return nothing("The closest notes were read, and do not say.");
   return end(
-    isControl ? { answer: finding.step.text, sources: finding.notes } : await hearRivals(parts, reads, finding, filter),
+    isControl ? { answer: reply.step.text, sources: reply.notes } : await hearRivals(parts, reads, reply, filter),
   );
 }
 
@@ -108,10 +124,10 @@ export async function ask(
 async function hearRivals(
   { store }: ReaderParts,
   reads: Reads,
-  finding: Finding,
+  reply: Reply,
   filter: Filter,
 ): Promise<Omit<Answer, "trace">> {
-  const { step, notes } = finding;
+  const { step, notes } = reply;
   const conflict: NonNullable<Answer["conflict"]> = [];
   for (const note of notes) {
     const rivals = store.notes.conflicts(note.id, filter).flatMap((id) => store.notes.live(id) ?? []);

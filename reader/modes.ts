@@ -6,7 +6,7 @@ import type { LiveNote } from "../store/index.ts";
 import { isFact, newestLike, revises, shortfall } from "./evidence.ts";
 import type { Candidate } from "./evidence.ts";
 import { isYesOrNo } from "./reads.ts";
-import type { Finding, Reads } from "./reads.ts";
+import type { Reply, Reads } from "./reads.ts";
 import type { ReadMode } from "./trace.ts";
 
 /** How much surer, in log confidence, a read must be for each part of the lead's match that its note lacks. */
@@ -23,38 +23,38 @@ export interface Routed {
   chain: Candidate[];
 }
 
-/** Returns the best finding, which may be a rejected one. */
-type Mode = (reads: Reads, routed: Routed) => Promise<Finding>;
+/** Returns the best reply, which may be a rejected one. */
+type Mode = (reads: Reads, routed: Routed) => Promise<Reply>;
 
 /** Short masked reads, best note first, until no note that is left could overtake the surest answer. */
-async function readUntilSure(reads: Reads, { terms, notes, chain }: Routed): Promise<Finding> {
+async function readUntilSure(reads: Reads, { terms, notes, chain }: Routed): Promise<Reply> {
   const lead = newestLike(chain[0]!, notes);
   const first = reads.grounded(await reads.answer([lead]));
-  const sureness = ({ step }: Finding): number => (step.rejected ? -Infinity : Math.log(step.confidence!));
-  let best = { finding: first, score: sureness(first) };
+  const sureness = ({ step }: Reply): number => (step.rejected ? -Infinity : Math.log(step.confidence!));
+  let best = { reply: first, score: sureness(first) };
   for (const note of notes) {
     const prior = RANK_PRIOR * Math.min(0, note.direct / chain[0]!.direct - 1);
     const overtaken = !first.step.rejected && newestLike(note, notes) !== note;
     if (note === lead || overtaken || prior <= best.score || shortfall(terms, [note])) continue;
-    const finding = reads.grounded(await reads.answer([note]));
-    if (sureness(finding) + prior > best.score) best = { finding, score: sureness(finding) + prior };
+    const reply = reads.grounded(await reads.answer([note]));
+    if (sureness(reply) + prior > best.score) best = { reply, score: sureness(reply) + prior };
   }
-  return best.finding;
+  return best.reply;
 }
 
-async function composeInTime(reads: Reads, older: Candidate, newer: Candidate): Promise<Finding> {
+async function composeInTime(reads: Reads, older: Candidate, newer: Candidate): Promise<Reply> {
   const given = `${await reads.restate(older)}\n${LATER}${await reads.restate(newer)}`;
   return reads.grounded(await reads.answer([], given, [older, newer]));
 }
 
-async function composeRestated(reads: Reads, notes: Candidate[]): Promise<Finding> {
+async function composeRestated(reads: Reads, notes: Candidate[]): Promise<Reply> {
   const texts: string[] = [];
   for (const note of notes) texts.push(await reads.restate(note));
   return reads.grounded(await reads.answer([], texts.join("\n"), notes));
 }
 
 /** Restating a paragraph costs more than reading it as text, so a long hop gives only its short answer. */
-async function composeChain(reads: Reads, { terms, chain }: Routed): Promise<Finding> {
+async function composeChain(reads: Reads, { terms, chain }: Routed): Promise<Reply> {
   if (chain.every(isFact)) return composeRestated(reads, chain);
   const [first, ...later] = chain as [Candidate, ...Candidate[]];
   const maySuffice =
@@ -67,10 +67,10 @@ async function composeChain(reads: Reads, { terms, chain }: Routed): Promise<Fin
       lines.push(await reads.restate(note));
       continue;
     }
-    const finding = reads.grounded(await reads.answer([note]));
-    const { text, confidence, rejected } = finding.step;
+    const reply = reads.grounded(await reads.answer([note]));
+    const { text, confidence, rejected } = reply.step;
     if (rejected) continue;
-    if (note === first && maySuffice && confidence! >= SURE) return finding;
+    if (note === first && maySuffice && confidence! >= SURE) return reply;
     lines.push(noteText({ subject: note.card.subject, text }));
   }
   return reads.grounded(await reads.answer(chain.slice(-1), lines.join("\n"), earlier));
@@ -87,13 +87,13 @@ function modeOf(single: Mode, spanning: Mode): Mode {
     if (chain.length > 1) {
       const [older, newer] = chain.toSorted((a, b) => a.at - b.at) as [Candidate, Candidate];
       if (chain.length > 2 || !revises(newer, older, terms)) return spanning(reads, routed);
-      const finding = await single(reads, { terms, notes: [newer], chain: [newer] });
-      return finding.step.rejected || isYesOrNo(finding.step.text) ? composeInTime(reads, older, newer) : finding;
+      const reply = await single(reads, { terms, notes: [newer], chain: [newer] });
+      return reply.step.rejected || isYesOrNo(reply.step.text) ? composeInTime(reads, older, newer) : reply;
     }
-    const finding = await single(reads, routed);
-    const read = notes.find(({ id }) => id === finding.notes[0]!.id)!;
+    const reply = await single(reads, routed);
+    const read = notes.find(({ id }) => id === reply.notes[0]!.id)!;
     const revision = notes.toSorted((a, b) => b.at - a.at).find((note) => revises(note, read, terms));
-    return revision && isYesOrNo(finding.step.text) ? composeInTime(reads, read, revision) : finding;
+    return revision && isYesOrNo(reply.step.text) ? composeInTime(reads, read, revision) : reply;
   };
 }
 

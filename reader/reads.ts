@@ -16,7 +16,7 @@ export interface ReaderParts {
 }
 
 /** What one read, or one composition, came to. */
-export interface Finding {
+export interface Reply {
   step: Step;
   notes: LiveNote[];
 }
@@ -43,7 +43,7 @@ export class Reads {
   }
 
   /** Puts the question to the blocks of `mask`, followed by `given`, which is the text of the notes `behind` it. */
-  async answer(mask: LiveNote[], given = "", behind: LiveNote[] = []): Promise<Finding> {
+  async answer(mask: LiveNote[], given = "", behind: LiveNote[] = []): Promise<Reply> {
     const blocks: Buffer[] = [];
     for (const note of mask) blocks.push(await this.#block(note));
     const text = given && mask.length > 0 ? `\n${given}` : given;
@@ -57,12 +57,12 @@ export class Reads {
   }
 
   /** Rejects an answer whose words are not in its notes. Tags tell, so it works without sources. */
-  grounded(finding: Finding): Finding {
-    const { step, notes } = finding;
-    if (step.rejected || isYesOrNo(step.text) || notes.some(({ card }) => card.routedByProxy)) return finding;
+  grounded(reply: Reply): Reply {
+    const { step, notes } = reply;
+    if (step.rejected || isYesOrNo(step.text) || notes.some(({ card }) => card.routedByProxy)) return reply;
     const sidecars = notes.map(({ card }) => card.sidecar);
     if (this.#parts.tagger.support(step.text, sidecars) < MIN_SUPPORT) step.rejected = "its words are not in the notes";
-    return finding;
+    return reply;
   }
 
   /** The note's text, recovered under its mask. A restatement does not depend on the question, so it is cached. */

@@ -23,6 +23,8 @@ export const Card = z.object({
   line: Count.optional(),
   /** Set when the tags were made from `routeBy`, so that they say nothing of the words in the block. */
   routedByProxy: z.boolean().optional(),
+  /** Set when `sense` wrote it. */
+  finding: z.boolean().optional(),
   sidecar: Sidecar,
 });
 export type Card = z.infer<typeof Card>;

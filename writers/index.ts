@@ -16,3 +16,7 @@ export { requireDefinition, sketchIdentities, writeSketches } from "./sketches.t
 export type { Input } from "./table/index.ts";
 export { carryOver } from "./carry.ts";
 export type { Carried } from "./carry.ts";
+export { readYaml, toYaml } from "./files/yaml.ts";
+export { writeFindings } from "./findings.ts";
+export { detect, DETECTORS, readSeries } from "./series/index.ts";
+export type { Point, Reading, SenseOptions, Series, SeriesEvent, SeriesInput } from "./series/index.ts";

@@ -8,6 +8,8 @@ import { registerNotes } from "./notes.ts";
 import { EXIT, exitCodeOf, say, show } from "./output.ts";
 import { registerRead } from "./read.ts";
 import { registerRelay } from "./relay.ts";
+import { registerReplay } from "./replay.ts";
+import { registerSense } from "./sense.ts";
 import { registerState } from "./state.ts";
 import { registerStore } from "./store.ts";
 import { registerSync } from "./sync.ts";
@@ -30,6 +32,8 @@ for (const register of [
   registerNotes,
   registerCounts,
   registerState,
+  registerSense,
+  registerReplay,
   registerStore,
   registerSync,
   registerRelay,

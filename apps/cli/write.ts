@@ -54,7 +54,7 @@ async function inputOf(
 }
 
 function reportAdded(result: AddResult): void {
-  const { added, repeated, unchanged, skipped, retracted, deferred, unread, preview } = result;
+  const { added, repeated, unchanged, skipped, retracted, unread, preview } = result;
   for (const { path, reason } of unread.slice(0, UNREAD_SHOWN)) say(`Not read: ${path}: ${reason}`);
   if (unread.length > UNREAD_SHOWN) say(`Not read: ${plural(unread.length - UNREAD_SHOWN, "more file")}.`);
   const details = [
@@ -64,8 +64,12 @@ function reportAdded(result: AddResult): void {
     retracted > 0 && `${retracted} outdated and retracted`,
   ];
   say(`${details.filter(Boolean).join("; ")}.`);
+  reportDeferred(result);
+}
+
+export function reportDeferred({ deferred, deferredBecause }: Pick<AddResult, "deferred" | "deferredBecause">): void {
   if (deferred === 0) return;
-  say(`Deferred ${plural(deferred, "block")}. ${result.deferredBecause}`);
+  say(`Deferred ${plural(deferred, "block")}. ${deferredBecause}`);
   say("The notes are searchable now, and are encoded at first read or by `masread encode`.");
 }
 

@@ -3,7 +3,7 @@ import type { Store } from "../../store/index.ts";
 import type { Candidate } from "../evidence.ts";
 import type { Routed } from "../modes.ts";
 import { isYesOrNo } from "../reads.ts";
-import type { Finding, Reads } from "../reads.ts";
+import type { Reply, Reads } from "../reads.ts";
 import { countReadouts } from "./counts.ts";
 import type { Readout } from "./readout.ts";
 import { selectionsIn } from "./selections.ts";
@@ -11,6 +11,7 @@ import { valueReadouts } from "./values.ts";
 import { keysOf, Wording } from "./wording.ts";
 
 export type { Readout } from "./readout.ts";
+export { keysOf } from "./wording.ts";
 
 /** Accounts for the cues alone. */
 const NEUTRAL = new Wording("");
@@ -70,11 +71,11 @@ function isCopied(text: string, question: string, readouts: Readout[]): boolean 
 }
 
 /** One pass of the model over the readouts. Its answer is taken only if it adds no number of its own. */
-export async function readOut(reads: Reads, question: string, { readouts, note }: Readouts): Promise<Finding> {
-  const finding = await reads.answer(note ? [note] : [], readouts.map(({ text }) => text).join("\n"));
-  const { step } = finding;
-  if (step.rejected || isCopied(step.text, question, readouts)) return finding;
-  if (note) return reads.grounded(finding);
+export async function readOut(reads: Reads, question: string, { readouts, note }: Readouts): Promise<Reply> {
+  const reply = await reads.answer(note ? [note] : [], readouts.map(({ text }) => text).join("\n"));
+  const { step } = reply;
+  if (step.rejected || isCopied(step.text, question, readouts)) return reply;
+  if (note) return reads.grounded(reply);
   step.rejected = "it is not what the readouts say";
-  return finding;
+  return reply;
 }

@@ -37,7 +37,7 @@ export async function checkFile(path: string, defaults: Defaults, signal?: Abort
 }
 
 /** A file's path from `root`, the same on every system and by whichever linked folder it was reached. */
-function nameOf(path: string, root: string): string {
+export function fileNameOf(path: string, root: string): string {
   const real = join(realpathSync(dirname(path)), basename(path));
   return relative(root, real).split(sep).join("/").normalize();
 }
@@ -46,7 +46,7 @@ function nameOf(path: string, root: string): string {
 export async function importFile(path: string, root: string, defaults: Defaults, writing: Writing): Promise<NoteId[]> {
   const { store } = writing;
   const file = readNoteFile(path);
-  const name = nameOf(path, root);
+  const name = fileNameOf(path, root);
   const originOf = (scope?: string, ref?: string): string => store.keys.name("origin", name, scope, ref);
   /** The origins that this pass speaks for: the whole of a prose file, even an empty one, and each id of a record. */
   const holdings = new Map<string, Set<NoteId>>();

@@ -18,6 +18,7 @@ export interface NewNote {
   replaces?: NoteId[];
   /** By stream: what the note adds to its count, for as long as the note is live. */
   sketches?: [stream: string, sketch: Sketch][];
+  finding?: boolean;
   file?: string;
   line?: number;
   /** Set by an import, which leaves alone what is unchanged or was forgotten. See `Origins`. */

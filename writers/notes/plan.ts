@@ -30,10 +30,21 @@ export function contentOf(store: Store, { text, subject, scope, ref }: NewNote):
 }
 
 function cardOf(store: Store, tagger: Tagger, note: NewNote): Card {
-  const { text, routeBy, subject, scope, writer, ref, file, line } = note;
+  const { text, routeBy, subject, scope, writer, ref, file, line, finding } = note;
   const sidecar = tagger.sidecar(routeBy ? { text: routeBy } : { text, subject });
   const source = store.latentOnly ? {} : { text, routeBy };
-  return { ...source, subject, scope, writer, ref, file, line, routedByProxy: routeBy ? true : undefined, sidecar };
+  return {
+    ...source,
+    subject,
+    scope,
+    writer,
+    ref,
+    file,
+    line,
+    finding,
+    routedByProxy: routeBy ? true : undefined,
+    sidecar,
+  };
 }
 
 /** An import of a note that is live writes only what a reader would otherwise miss: a later time, or a new place. */

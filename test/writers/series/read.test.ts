@@ -4,11 +4,11 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { type Reading, type ReadOptions, readSeries } from "../../../writers/series/index.ts";
 import { parseTime } from "../../../writers/time.ts";
-import { scratchFolder } from "../scratch-folder.ts";
+import { tempFolder } from "../../fixtures.ts";
 import { MINUTE, pointsOf, rowsOf, START } from "./synthetic.ts";
 
 const read = (text: string, options: ReadOptions = {}, name = "pump.csv") =>
-  readSeries(join(scratchFolder({ [name]: text }), name), options);
+  readSeries(join(tempFolder({ [name]: text }), name), options);
 const pipe = (text: string, options: ReadOptions = {}) =>
   readSeries({ stream: Readable.from(text.split(/(?<=\n)/)), name: "stdin" }, options);
 const names = async (text: string, options?: ReadOptions) => (await read(text, options)).map(({ name }) => name);
@@ -201,6 +201,6 @@ describe("rows", () => {
 
   it("finds no series in an empty file, and names a missing one", async () => {
     expect(await read("")).toEqual([]);
-    await expect(readSeries(join(scratchFolder({}), "gone.csv"))).rejects.toThrow(/gone.csv: no such file/);
+    await expect(readSeries(join(tempFolder({}), "gone.csv"))).rejects.toThrow(/gone.csv: no such file/);
   });
 });

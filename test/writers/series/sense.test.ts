@@ -3,7 +3,7 @@ import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { detect, senseInputs, type SeriesEvent } from "../../../writers/series/index.ts";
-import { scratchFolder } from "../scratch-folder.ts";
+import { tempFolder } from "../../fixtures.ts";
 import { draws, pointsOf, rowsOf } from "./synthetic.ts";
 
 const { normal } = draws(1);
@@ -12,7 +12,7 @@ const rows = rowsOf(points);
 
 async function senseFile(lines: string[]) {
   const events: SeriesEvent[] = [];
-  const file = join(scratchFolder({ "pump.csv": `time,value\n${lines.join("")}` }), "pump.csv");
+  const file = join(tempFolder({ "pump.csv": `time,value\n${lines.join("")}` }), "pump.csv");
   for await (const event of senseInputs([file])) events.push({ ...event, file: "" });
   return events;
 }

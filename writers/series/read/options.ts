@@ -32,7 +32,8 @@ export interface Reading {
   time: string[];
   by: string[];
   rows: number;
-  series: { name: string; points: number }[];
+  /** `first` is the time of its first point. */
+  series: { name: string; points: number; first?: number }[];
   skipped: Skipped[];
 }
 

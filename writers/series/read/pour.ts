@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { MasreadError, toMasreadError } from "../../../errors.ts";
 import { inputError, type OnBadLine, type Row } from "../../table/index.ts";
-import { SERIES_LIMITS } from "../limits.ts";
+import { SERIES_LIMITS } from "../../../limits.ts";
 import type { ReadOptions } from "./options.ts";
 import { type OnPoint, RecordReader } from "./records.ts";
 import { Skips } from "./skips.ts";
@@ -169,7 +169,7 @@ class Pass<Result> {
       time: time.map(({ name }) => name),
       by: by.map(({ name }) => name),
       rows: this.rows,
-      series: [...this.tracks].map(([name, { points }]) => ({ name, points })),
+      series: [...this.tracks].map(([name, { points, first }]) => ({ name, points, first })),
       skipped,
     });
   }

@@ -15,6 +15,8 @@ const HOUR = 3_600_000;
 export class Track {
   readonly sink: Sink;
   points = 0;
+  /** The time of the first point. */
+  first: number | undefined;
   isOrdered = true;
   /** The points in a row that came too late, and by more than a change of clocks explains. */
   late = 0;
@@ -42,6 +44,7 @@ export class Track {
       this.valuesAtTime.push(value);
     }
     this.time = time;
+    this.first ??= time;
     this.points++;
     this.sink.push({ time, value });
   }

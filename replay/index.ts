@@ -1,0 +1,10 @@
+export { compareRuns, loadRun } from "./compare.ts";
+export type { Comparison, SavedRun } from "./compare.ts";
+export { draftExercise } from "./draft.ts";
+export type { DraftOptions } from "./draft.ts";
+export type { Control, ExerciseInput } from "./exercise.ts";
+export type { Stage } from "./judge.ts";
+export { CONTROL_MEANINGS, renderReport } from "./report.ts";
+export type { ReplayResult, Score, Trial } from "./result.ts";
+export { replay } from "./run.ts";
+export type { ReplayOptions } from "./run.ts";

@@ -1,0 +1,52 @@
+import { createHash } from "node:crypto";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { codeOf, MasreadError } from "../errors.ts";
+import { cacheFolder } from "../model/index.ts";
+
+/** The folder of one run, and the results of the steps that it has finished. An interrupted run finds both again. */
+export class Journal {
+  readonly folder: string;
+  readonly #release: () => Promise<void>;
+
+  private constructor(folder: string, release: () => Promise<void>) {
+    this.folder = folder;
+    this.#release = release;
+  }
+
+  /** `identity` is everything that the run's result depends on. */
+  static async open(identity: unknown): Promise<Journal> {
+    const folder = join(cacheFolder(), "replays", nameOf(identity));
+    await mkdir(join(folder, "steps"), { recursive: true, mode: 0o700 });
+    const { lock } = await import("proper-lockfile");
+    // The lock of a run that was killed goes stale in ten seconds.
+    const retries = { retries: 12, factor: 1, minTimeout: 1000 };
+    const release = await lock(folder, { realpath: false, retries, onCompromised: () => {} }).catch(
+      (cause: unknown) => {
+        if (codeOf(cause) !== "ELOCKED") throw cause;
+        throw new MasreadError("FAILED", "Another process is running the same exercise.", { cause });
+      },
+    );
+    return new Journal(folder, release);
+  }
+
+  /** Does `work`, unless an earlier run did. */
+  async once<Result>(step: unknown, work: () => Promise<Result>): Promise<Result> {
+    const path = join(this.folder, "steps", nameOf(step));
+    let json = await readFile(path, "utf8").catch(() => undefined);
+    if (json === undefined) {
+      await writeFile(`${path}.partial`, (json = JSON.stringify([await work()])), { flush: true });
+      await rename(`${path}.partial`, path);
+    }
+    return (JSON.parse(json) as [Result])[0];
+  }
+
+  async close(finished: boolean): Promise<void> {
+    if (finished) await rm(this.folder, { recursive: true });
+    await this.#release().catch(() => {});
+  }
+}
+
+function nameOf(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 32);
+}

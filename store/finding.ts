@@ -1,0 +1,44 @@
+/** The text of a finding. Writers make it, and the reader parses it again from what it recovers under a mask. */
+
+export interface FindingFacts {
+  /** "spike", "drop", "rise in level" and so on. */
+  kind: string;
+  start: number;
+  end: number;
+  time: number;
+  value: number;
+  usual: number;
+}
+
+const NUMBER = String.raw`(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)`;
+const TIME = String.raw`(\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d(?:\.\d+)?)?)`;
+
+/** In UTC, and no longer than it must be, since each digit is a token. */
+export function clockOf(time: number): string {
+  return new Date(time)
+    .toISOString()
+    .replace("T", " ")
+    .replace(/(?:(?::00)?\.000)?Z$/, "");
+}
+
+export function findingText({ kind, start, end, time, value, usual }: FindingFacts): string {
+  const span =
+    start === end
+      ? "It started and ended at that time."
+      : `It started at ${clockOf(start)} and ended at ${clockOf(end)}.`;
+  // The usual level is an estimate. It gets the digits that tell it from the peak, and two more.
+  const scale = Math.abs(usual / (value - usual));
+  const digits = Number.isFinite(scale) ? Math.min(15, 3 + Math.max(0, Math.floor(Math.log10(scale)))) : 15;
+  const level = Number(usual.toPrecision(digits));
+  return `The anomaly is a ${kind}. The peak value is ${value}. The peak time is ${clockOf(time)} UTC. ${span} The usual level is ${level}.`;
+}
+
+/** What comparing findings takes. Undefined if the text does not hold it. */
+export function parseFinding(text: string): (Pick<FindingFacts, "value" | "usual"> & { duration: number }) | undefined {
+  const value = new RegExp(`peak value is ${NUMBER}`, "i").exec(text)?.[1];
+  const usual = new RegExp(`usual level is ${NUMBER}`, "i").exec(text)?.[1];
+  const [, start, end] = new RegExp(`started at ${TIME} and ended at ${TIME}`, "i").exec(text) ?? [];
+  if (!value || !usual) return undefined;
+  const instant = (clock: string): number => Date.parse(`${clock.replace(" ", "T")}Z`);
+  return { value: Number(value), usual: Number(usual), duration: start && end ? instant(end) - instant(start) : 0 };
+}

@@ -1,0 +1,96 @@
+/** Turns the events of series into findings: short notes whose times and values are in their blocks, never in tags. */
+import { findingText } from "../store/index.ts";
+import type { NoteId, Store } from "../store/index.ts";
+import { fileNameOf } from "./notes/import.ts";
+import { tidy } from "./notes/note.ts";
+import type { NewNote } from "./notes/note.ts";
+import { writeNotes } from "./notes/write.ts";
+import type { Writing } from "./notes/write.ts";
+import { senseInputs } from "./series/index.ts";
+import type { AnomalyKind, Reading, SenseOptions, SeriesEvent, SeriesInput } from "./series/index.ts";
+
+const ANY_KIND = "anomaly, anomalous, outlier, unusual, abnormal";
+
+const DESCRIPTORS: Record<AnomalyKind, string> = {
+  spike: "spike, surge, jump",
+  drop: "drop, dip",
+  "rise in level": "shift, rise, increase, jump",
+  "fall in level": "shift, fall, decrease, drop",
+  "flat line": "flat, flatline, stuck, frozen",
+  "broken pattern": "broken, pattern, seasonal",
+};
+
+export interface Sensing extends SenseOptions, Pick<NewNote, "scope" | "writer"> {
+  /** The folder that files are named from. */
+  root: string;
+  /** Told of each finding once it is durable, unless it was forgotten here. */
+  onFinding: (event: SeriesEvent, id: NoteId) => void;
+}
+
+function noteOf(event: SeriesEvent, { scope, writer }: Sensing): NewNote {
+  const { series, kind, time } = event;
+  const routeBy = `${series}, ${DESCRIPTORS[kind]}, ${ANY_KIND}`;
+  return tidy({
+    text: findingText(event),
+    subject: series,
+    ref: `finding:${series}`,
+    routeBy,
+    at: time,
+    scope,
+    writer,
+    finding: true,
+  });
+}
+
+/** Retracts what an origin gave earlier and gives no longer. Returns how many notes that was. */
+function retireOthers(store: Store, origin: string, kept: Set<NoteId>): number {
+  return store.db.write(() => {
+    const stale = store.origins.notesFrom(origin).filter((id) => !kept.has(id));
+    for (const id of stale) for (const from of store.origins.of(id)) store.origins.remove(from, id);
+    const live = stale.filter((id) => !store.notes.retraction(id));
+    store.retract(live, "replaced");
+    return live.length;
+  });
+}
+
+/**
+ * An event that is sensed again replaces its earlier finding, if that differs. One that was still open at the end of a
+ * file may also turn out to be normal: it is retracted when the same file, grown, no longer shows it.
+ */
+export async function writeFindings(input: SeriesInput, sensing: Sensing, writing: Writing): Promise<number> {
+  const { store } = writing;
+  // Named only once it has been read, so that a missing file gets the reader's message.
+  const nameFile = (): string | undefined => (typeof input === "string" ? fileNameOf(input, sensing.root) : undefined);
+  const found = new Set<NoteId>();
+  const open: { series: string; id: NoteId }[] = [];
+  let reading: Reading | undefined;
+  let retracted = 0;
+  const onRead = (read: Reading): void => {
+    reading = read;
+    sensing.onRead?.(read);
+  };
+
+  for await (const event of senseInputs([input], { ...sensing, onRead })) {
+    const file = nameFile();
+    const origin = store.keys.name("event", file, sensing.scope, event.series, event.start);
+    await writeNotes([{ ...noteOf(event, sensing), file, origin }], {
+      ...writing,
+      onNote: (note, id, outcome) => {
+        found.add(id);
+        if (event.open) open.push({ series: event.series, id });
+        retracted += retireOthers(store, origin, new Set([id]));
+        writing.onNote(note, id, outcome);
+        if (outcome !== "skipped") sensing.onFinding(event, id);
+      },
+    });
+  }
+
+  const file = nameFile();
+  // A rotated file has the same name and another first time, and says nothing of what its forerunner held.
+  for (const { name, first } of file === undefined ? [] : (reading?.series ?? [])) {
+    const origin = store.keys.name("open events", file, sensing.scope, name, first);
+    retracted += retireOthers(store, origin, found);
+    for (const { series, id } of open) if (series === name) store.origins.add(origin, id);
+  }
+  return retracted;
+}
