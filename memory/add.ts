@@ -8,6 +8,7 @@ import type { NewNote, Outcome } from "../writers/index.ts";
 import { affordable, encodeEach } from "./encode.ts";
 import { prepare } from "./input.ts";
 import type { AddInput, InputOptions, Prepared } from "./input.ts";
+import { refuseUnknown } from "./options.ts";
 import { Replica } from "./replica.ts";
 
 /** About 2,000 tokens, which take some forty seconds on two cores. More than that is deferred. */
@@ -103,6 +104,7 @@ export async function writePrepared(replica: Replica, prepared: Prepared, option
 }
 
 export async function add(replica: Replica, input: AddInput, options: AddOptions): Promise<AddResult> {
+  refuseUnknown(options, "subject scope writer at defer encode dryRun signal onProgress");
   if (options.defer && options.encode) throw new MasreadError("INVALID_INPUT", "Choose one of encode and defer.");
   const prepared = await prepare(input, options, replica);
   if (!options.dryRun || replica.exists) return writePrepared(replica, prepared, options);

@@ -2,8 +2,9 @@ import { z } from "zod";
 import type { CallOptions } from "../progress.ts";
 import { ask as read, READ_MODES, routeNotes } from "../reader/index.ts";
 import type { ReadMode, Readout, Trace } from "../reader/index.ts";
+import type { NoteId } from "../store/index.ts";
 import { blockSource } from "./blocks.ts";
-import { checked, Count, toFilter, toQuestion } from "./options.ts";
+import { checked, Count, FILTER_OPTIONS, refuseUnknown, toFilter, toQuestion } from "./options.ts";
 import type { FilterOptions } from "./options.ts";
 import type { Replica } from "./replica.ts";
 import { sourcesOf, viewOf } from "./views.ts";
@@ -43,6 +44,7 @@ const Recalling = z.object({ k: Count.default(5) });
 const Asking = z.object({ k: Count.default(4), read: z.enum(READ_MODES).default("masked") });
 
 export function recall(replica: Replica, question: string, options: RecallOptions): RecallResult {
+  refuseUnknown(options, `k ${FILTER_OPTIONS}`);
   const { k } = checked(Recalling, options, "options");
   const filter = toFilter(options);
   const { notes } = routeNotes(replica, toQuestion(question), k, filter);
@@ -50,12 +52,16 @@ export function recall(replica: Replica, question: string, options: RecallOption
 }
 
 export async function ask(replica: Replica, question: string, options: AskOptions): Promise<AskResult> {
+  refuseUnknown(options, `read k onText ${FILTER_OPTIONS}`);
   const { signal, onText } = options;
   const filter = toFilter(options);
   const asking = { ...checked(Asking, options, "options"), filter, signal, onText };
   const { store, tagger } = replica;
   const parts = { store, tagger, engine: () => replica.engine(options), blockOf: blockSource(store, options) };
   const { answer, sources, conflict, readouts, trace } = await read(parts, toQuestion(question), asking);
+  // What was forgotten while the model ran must not come out after all.
+  const used = [...sources.map(({ id }) => id), ...trace.steps.flatMap(({ mask }) => mask)];
+  if (used.some((id) => store.notes.retraction(id as NoteId))) return ask(replica, question, options);
   return {
     answer,
     sources: [...sourcesOf(readouts ?? []), ...sources.map((note) => viewOf(store, note, filter))],

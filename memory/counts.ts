@@ -63,7 +63,7 @@ export async function sketch(replica: Replica, inputs: Input | Input[], options:
   const name = canonicalStreamName(stream);
   const definition = canonicalDefinition(asked);
   if (replica.exists) requireDefinition(replica.store, name, definition);
-  const ends = replica.exists ? replica.store.streams.ends(name) : [];
+  const ends = replica.exists ? replica.store.streams.tails(name).map(({ end }) => end) : [];
   const pass = await sketchInputs([inputs].flat(), definition, { ...options, ends });
   const store = replica.writable();
   const changed = writeSketches(store, name, definition, pass);

@@ -1,8 +1,9 @@
 /** Moving notes without a relay: bundles, plain exports, and other folders. */
 import { randomUUID } from "node:crypto";
-import { realpathSync } from "node:fs";
+import { createReadStream, realpathSync } from "node:fs";
 import { rename, rm, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
+import { text as textOf } from "node:stream/consumers";
 import { MasreadError } from "../errors.ts";
 import { DEFAULT_MODEL } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
@@ -42,7 +43,7 @@ async function exportPlain(store: Store, path: string, signal?: AbortSignal): Pr
       const note = store.notes.live(id);
       if (!note) continue;
       const { text, subject, ref, scope, writer, routeBy } = note.card;
-      const line = `${JSON.stringify({ text, subject, ref, scope, writer, at: new Date(note.at), routeBy })}\n`;
+      const line = `${JSON.stringify({ at: new Date(note.at), text, subject, ref, scope, writer, routeBy })}\n`;
       bytes += Buffer.byteLength(line);
       yield line;
     }
@@ -54,11 +55,19 @@ async function exportPlain(store: Store, path: string, signal?: AbortSignal): Pr
   return { fragments: 0, blocks: 0, bytes };
 }
 
+/** An export may take the place of an earlier one, but of no other file. */
+async function refuseForeign(path: string): Promise<void> {
+  const start = await textOf(createReadStream(path, { end: 20 })).catch(() => "");
+  if (start === "" || /^(masread bundle\n|\{"at":")/.test(start)) return;
+  throw new MasreadError("INVALID_INPUT", `${path} exists, and is no earlier export. Remove it, or name another file.`);
+}
+
 export async function exportTo({ store }: Replica, file: string, options: ExportOptions): Promise<ExportResult> {
   const path = resolve(file);
-  if (resolve(path, "..") === store.folder) {
+  if (path.startsWith(store.folder + sep)) {
     throw new MasreadError("INVALID_INPUT", "Export to a place outside the store's own folder.");
   }
+  await refuseForeign(path);
   const moved = await (options.plain ? exportPlain(store, path, options.signal) : exportBundle(store, path, options));
   return { path, notes: store.notes.count(), ...moved };
 }

@@ -5,7 +5,7 @@ import type { CallOptions } from "../progress.ts";
 import type { Sketch } from "../sketch/index.ts";
 import { canonicalStreamName } from "../store/index.ts";
 import { checkFile, findFiles, importFile, passagesOf, sketchIdentities, writeNotes } from "../writers/index.ts";
-import type { NewNote, Writing } from "../writers/index.ts";
+import type { CheckedFile, NewNote, Writing } from "../writers/index.ts";
 import { checked, Time, toMilliseconds } from "./options.ts";
 import type { Replica } from "./replica.ts";
 
@@ -42,7 +42,8 @@ const Text = z
   .string()
   .nullish()
   .transform((text) => text ?? undefined);
-const Defaults = z.object({ subject: Text, scope: Text, writer: Text, at: Time.optional() });
+const Scope = Text.refine((scope) => scope?.trim() !== "", "must not be empty");
+const Defaults = z.object({ subject: Text, scope: Scope, writer: Text, at: Time.optional() });
 const Identity = z.string().trim().min(1);
 // Strict, because a misspelt `scope` would put the note where every reader sees it.
 const Note = z.strictObject({
@@ -59,7 +60,9 @@ type Defaults = Pick<NewNote, "subject" | "scope" | "writer" | "at">;
 /** A replacement stays about the same subject, and in the same scope, unless it says otherwise. */
 function toNotes(input: unknown, defaults: Defaults, replica: Replica): NewNote[] {
   const note = checked(Note, typeof input === "string" ? { text: input } : input, "note");
-  const replaces = [note.replaces ?? []].flat().map((prefix) => replica.store.notes.resolve(prefix));
+  const replaces = [note.replaces ?? []]
+    .flat()
+    .flatMap((prefix) => replica.store.notes.passages(replica.store.notes.resolve(prefix)));
   const old = replaces[0] && replica.store.notes.get(replaces[0])?.card;
   const sketches = Object.entries(note.identities).map(([stream, identities]): [string, Sketch] => {
     const name = canonicalStreamName(stream);
@@ -95,11 +98,12 @@ async function prepareFiles(
     const why = skipped[0] ? ` ${skipped[0].path}: ${skipped[0].reason}` : "";
     throw new MasreadError("INVALID_INPUT", `Found no Markdown, text, JSON or CSV file to read.${why}`);
   }
-  let total = 0;
-  for (const path of files) total += await checkFile(path, defaults, signal);
+  const checkedFiles: CheckedFile[] = [];
+  for (const path of files) checkedFiles.push(await checkFile(path, defaults, signal));
+  const total = checkedFiles.reduce((sum, { notes, earlier }) => sum + notes - earlier.size, 0);
   const write = async (writing: Writing): Promise<number> => {
     let retracted = 0;
-    for (const path of files) retracted += (await importFile(path, replica.root, defaults, writing)).length;
+    for (const file of checkedFiles) retracted += (await importFile(file, replica.root, defaults, writing)).length;
     return retracted;
   };
   return { total, unread: skipped, write };

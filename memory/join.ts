@@ -4,7 +4,7 @@ import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { MasreadError } from "../errors.ts";
 import { DEFAULT_MODEL } from "../model/index.ts";
-import { joinStore, parseInvite } from "../sync/index.ts";
+import { adoptToken, joinStore, parseInvite } from "../sync/index.ts";
 import type { Invite, SyncReport } from "../sync/index.ts";
 import type { Carried } from "../writers/index.ts";
 import { carryInto } from "./exchange.ts";
@@ -18,6 +18,8 @@ import type { BlockOptions } from "./sync.ts";
 export interface JoinOptions extends BlockOptions {
   /** Allow plain HTTP to another machine. */
   insecure?: boolean;
+  /** With `false`, the notes of a store that is here stay in its old folder, unshared. */
+  carry?: boolean;
 }
 
 export interface JoinResult extends Totals {
@@ -50,8 +52,8 @@ async function supersede(replica: Replica, invite: Invite, options: JoinOptions)
     joinStore(building, invite, options).close();
     next.store.settings.update({ diskBudget: old.settings.get("diskBudget") });
     if (invite.relay) await sync(next, { ...options, blocks: false });
-    const reason = "The invite is read-only.";
-    carried = next.store.readOnly
+    const reason = next.store.readOnly ? "The invite is read-only." : options.carry === false && "That was asked for.";
+    carried = reason
       ? { notes: 0, streams: 0, leftBehind: [{ what: "Everything", reason }] }
       : await carryInto(next, old, options);
   } catch (error) {
@@ -71,9 +73,9 @@ async function supersede(replica: Replica, invite: Invite, options: JoinOptions)
 export async function join(
   replica: Replica,
   line: string,
-  { blocks, insecure, signal, onProgress }: JoinOptions,
+  { blocks, insecure, carry, signal, onProgress }: JoinOptions,
 ): Promise<JoinResult> {
-  const options = { blocks, insecure, signal, onProgress };
+  const options = { blocks, insecure, carry, signal, onProgress };
   const given = parseInvite(checked(z.string(), line, "invite"));
   const invite = { ...given, model: modelFor(replica, given) };
   const another = replica.exists && Buffer.compare(replica.store.keys.secret, invite.secret) !== 0;
@@ -83,6 +85,7 @@ export async function join(
   }
   if (!another) joinStore(replica.path, invite, options).close();
   const previous = another ? await supersede(replica, invite, options) : undefined;
+  await adoptToken(replica.store, invite, options);
   const report = invite.relay ? await sync(replica, options) : null;
   return { path: replica.path, ...totals(replica), sync: report, ...(previous && { previous }) };
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { NoteId, Reason, Store } from "../store/index.ts";
 import { forgetStream } from "./counts.ts";
-import { checked, toFilter } from "./options.ts";
+import { checked, FILTER_OPTIONS, refuseUnknown, toFilter } from "./options.ts";
 import type { FilterOptions } from "./options.ts";
 import { viewOf } from "./views.ts";
 import type { NoteView } from "./views.ts";
@@ -43,6 +43,7 @@ function resolve(store: Store, prefix: string): NoteId {
 }
 
 export function list(store: Store, options: ListOptions): ListResult {
+  refuseUnknown(options, `limit ${FILTER_OPTIONS}`);
   const { limit } = checked(Listing, options, "options");
   const filter = toFilter(options);
   return store.db.read(() => ({
@@ -63,16 +64,18 @@ export function show(store: Store, prefix: string): ShowResult {
   };
 }
 
-/** The same text may be stored under several ids, one for each time that it was retired and came back. All go. */
+/** The same text may be stored under several ids, from when it was retired and came back, or had another heading. All go. */
 export function forget(
   store: Store,
   target: string | string[] | { stream: string },
   { purge = false }: ForgetOptions,
 ): ForgetResult {
-  if (typeof target === "object" && "stream" in target)
+  if (typeof target === "object" && target !== null && "stream" in target)
     return { ids: forgetStream(store, target.stream, purge), purged: purge };
-  const named = [target].flat().map((prefix) => resolve(store, prefix));
-  const ids = [...new Set([...named, ...named.flatMap((id) => store.notes.generations(id))])];
+  const named = [target].flat().flatMap((prefix) => store.notes.passages(resolve(store, prefix)));
+  const ids = [
+    ...new Set([...named, ...named.flatMap((id) => [...store.notes.generations(id), ...store.notes.formerCopies(id)])]),
+  ];
   if (purge) store.purge(ids);
   else
     store.retract(

@@ -32,6 +32,20 @@ export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown
   throw new MasreadError("INVALID_INPUT", `Bad ${what}${path.length > 0 ? ` (${path.join(".")})` : ""}: ${message}`);
 }
 
+/** A misspelt `scope` would let a write or a read reach every scope, so options that a call does not know are refused. */
+export function refuseUnknown(options: object, known: string): void {
+  const unknown = Object.entries(options).find(
+    ([name, value]) => value !== undefined && !known.split(" ").includes(name),
+  );
+  if (unknown)
+    throw new MasreadError(
+      "INVALID_INPUT",
+      `"${unknown[0]}" is no option here. There are: ${known.replaceAll(" ", ", ")}.`,
+    );
+}
+
+export const FILTER_OPTIONS = "scope writer since until signal onProgress";
+
 export function toMilliseconds(time: Time | undefined, end = false): number | undefined {
   return typeof time === "string" ? parseTime(time, { end }) : time?.valueOf();
 }

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { MasreadError } from "../errors.ts";
 import { canonicalModel, DEFAULT_MODEL, loadEngine } from "../model/index.ts";
 import type { Engine } from "../model/index.ts";
@@ -63,7 +63,8 @@ export class Replica {
 
   /** The store, which is made if there is none. */
   create(founding: Founding = {}): Store {
-    return this.#open({ model: this.#model ?? DEFAULT_MODEL, ...founding }).store;
+    const mistyped = this.#model && isAbsolute(this.#model) && !existsSync(this.#model);
+    return this.#open({ model: (!mistyped && this.#model) || DEFAULT_MODEL, ...founding }).store;
   }
 
   /** The store, for a write. It is made if there is none. */

@@ -2,12 +2,12 @@ import type { Watch } from "../model/index.ts";
 import { route } from "../routing/index.ts";
 import type { RoutedNote } from "../routing/index.ts";
 import type { Filter, LiveNote } from "../store/index.ts";
-import { shortfall } from "./evidence.ts";
+import { shortfall, withQualifiers } from "./evidence.ts";
 import type { Candidate } from "./evidence.ts";
-import { answerFromFindings, findingQuery, findingsAsked, MAX_FINDINGS } from "./findings.ts";
+import { answerFromFindings, findingQuery, findingsAsked, isAboutFindings, MAX_FINDINGS } from "./findings.ts";
 import { MODES } from "./modes.ts";
 import type { Routed } from "./modes.ts";
-import { Reads } from "./reads.ts";
+import { isGuess, Reads } from "./reads.ts";
 import type { Reply, ReaderParts } from "./reads.ts";
 import { readOut, readoutsFor } from "./readouts/index.ts";
 import type { Readout } from "./readouts/index.ts";
@@ -72,7 +72,8 @@ export async function ask(
     ...answer,
     trace: { ...trace, reason, ms: performance.now() - started },
   });
-  const nothing = (reason: string): Answer => end({ answer: null, sources: [] }, reason);
+  let hint: string | undefined;
+  const nothing = (reason: string): Answer => end({ answer: null, sources: [] }, hint ? `${reason} ${hint}` : reason);
 
   let reading: Promise<Reads> | undefined;
   const load = async (): Promise<Reads> => {
@@ -86,18 +87,17 @@ export async function ask(
   const isControl = read === "colocated" || read === "text";
   // Streams and variables have no scope, writer or time, so no filter admits them.
   const filtered = Object.values(filter).some((value) => value !== undefined);
-  const worked = isControl || filtered ? undefined : await readoutsFor(parts.store, question, routed);
-  if (worked) {
-    const { step, notes } = await readOut(await startReading(), question, worked);
-    if (!step.rejected) return end({ answer: step.text, sources: notes, readouts: worked.readouts });
-    // The readouts are right whatever the model makes of them, and without a note they are the whole answer.
-    const told = worked.readouts.map(({ text }) => text).join(" ");
-    if (!worked.note) return end({ answer: told, sources: [], readouts: worked.readouts });
-  }
+  const worked: Awaited<ReturnType<typeof readoutsFor>> =
+    isControl || filtered ? {} : await readoutsFor(parts.store, question, routed);
+  if ("readouts" in worked) {
+    const answer = await readOut(startReading, worked);
+    if (answer !== undefined)
+      return end({ answer, sources: worked.note ? [worked.note] : [], readouts: worked.readouts });
+  } else hint = worked.hint;
 
   const query = findingQuery(question, filter);
   const near = isControl ? undefined : query === question ? routed : routeNotes(parts, query, k, filter);
-  if (near?.notes.some(({ card }) => card.finding)) {
+  if (near && isAboutFindings(near)) {
     const wide = routeNotes(parts, query, 2 * MAX_FINDINGS, filter);
     const asked = findingsAsked(question, wide, filter);
     if (asked.length > 0) {
@@ -108,12 +108,15 @@ export async function ask(
     if (near.notes[0]!.card.finding) return nothing("No finding is of that series, kind and time.");
   }
 
-  if (routed.notes.length === 0) return nothing("No note shares a word with the question.");
-  const lack = isControl ? undefined : shortfall(routed.terms, routed.chain);
+  if (routed.notes.length === 0)
+    return nothing(`No note${filtered ? " that passes the filters" : ""} shares a word with the question.`);
+  const lack = isControl ? undefined : shortfall(withQualifiers(question, routed), routed.chain);
   if (lack) return nothing(lack);
 
   const reads = await startReading();
   const reply = await MODES[read](reads, routed);
+  if (!isControl && isGuess(reply, question, parts.tagger))
+    reply.step.rejected = "it is a guess at what the notes do not mention";
   if (reply.step.rejected) return nothing("The closest notes were read, and do not say.");
   return end(
     isControl ? { answer: reply.step.text, sources: reply.notes } : await hearRivals(parts, reads, reply, filter),

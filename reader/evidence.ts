@@ -29,6 +29,29 @@ export function shortfall(terms: QuestionTerm[], notes: Candidate[]): string | u
   return words.length > 0 ? `The closest notes do not mention ${words.join(", ")}.` : undefined;
 }
 
+/** Words before a noun that do not pick out another thing. */
+const IDLE_QUALIFIERS =
+  /^(current|new|newest|latest|last|next|exact|correct|right|actual|main|usual|same|full|total|real|present)$/;
+
+/**
+ * Lower-case look-alikes: "wifi" in "the wifi code" tells that code from the gate's, as a name would. A paragraph may
+ * say the same in other words, so this holds only against a short note.
+ */
+export function withQualifiers(
+  question: string,
+  { terms, chain }: { terms: QuestionTerm[]; chain: Candidate[] },
+): QuestionTerm[] {
+  if (!chain.every(isFact)) return terms;
+  const held = new Set(chain.flatMap(({ matched }) => matched.map((i) => terms[i]!.word.toLowerCase())));
+  const phrases = [...question.toLowerCase().matchAll(/\b(?:the|our|my|your|their) (\p{L}+) (?=(\p{L}+))/gu)];
+  const foreign = phrases.filter(
+    ([, first, noun]) => !held.has(first!) && held.has(noun!) && !IDLE_QUALIFIERS.test(first!),
+  );
+  return terms.map((term) =>
+    foreign.some(([, first]) => first === term.word.toLowerCase()) ? { ...term, specific: true } : term,
+  );
+}
+
 export function isFact({ card }: LiveNote): boolean {
   return card.sidecar.length <= FACT_WORDS;
 }

@@ -30,6 +30,13 @@ export function findingQuery(question: string, { since, until }: Filter): string
   return (since ?? until) !== undefined && WHAT_HAPPENED.test(question) ? `${timeless} anomaly` : timeless;
 }
 
+/** A series' name alone does not make it so when an ordinary note matches better: "Who maintains the kiln?". */
+export function isAboutFindings({ terms, notes }: Routed): boolean {
+  const byDescriptor = ({ card, matched }: Candidate): boolean =>
+    matched.some((i) => !keysOf(terms[i]!.word).every((key) => keysOf(card.subject ?? "").includes(key)));
+  return notes.some((note, place) => note.card.finding && (place === 0 || byDescriptor(note)));
+}
+
 /** The findings that the question asks about, oldest first. Empty when it is about another series or kind. */
 export function findingsAsked(question: string, { terms, notes }: Routed, filter: Filter): Candidate[] {
   const asked = new Set(keysOf(question));

@@ -30,11 +30,13 @@ type Mode = (reads: Reads, routed: Routed) => Promise<Reply>;
 async function readUntilSure(reads: Reads, { terms, notes, chain }: Routed): Promise<Reply> {
   const lead = newestLike(chain[0]!, notes);
   const first = reads.grounded(await reads.answer([lead]));
+  const quoted = (first.step.rejected || isYesOrNo(first.step.text)) && (await reads.quoteForChoice(lead));
+  if (quoted) return quoted;
   const sureness = ({ step }: Reply): number => (step.rejected ? -Infinity : Math.log(step.confidence!));
   let best = { reply: first, score: sureness(first) };
   for (const note of notes) {
     const prior = RANK_PRIOR * Math.min(0, note.direct / chain[0]!.direct - 1);
-    const overtaken = !first.step.rejected && newestLike(note, notes) !== note;
+    const overtaken = !first.step.rejected && (newestLike(note, notes) !== note || revises(lead, note, terms));
     if (note === lead || overtaken || prior <= best.score || shortfall(terms, [note])) continue;
     const reply = reads.grounded(await reads.answer([note]));
     if (sureness(reply) + prior > best.score) best = { reply, score: sureness(reply) + prior };

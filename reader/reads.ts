@@ -2,6 +2,7 @@ import { cellCount, noteText, UNKNOWN } from "../model/index.ts";
 import type { Engine, Reading, Watch } from "../model/index.ts";
 import type { Tagger } from "../routing/index.ts";
 import type { LiveNote, Store } from "../store/index.ts";
+import { isFact } from "./evidence.ts";
 import type { Step, Trace } from "./trace.ts";
 
 /** An answer is taken only if the notes that it was read from hold at least this share of its words. */
@@ -23,6 +24,20 @@ export interface Reply {
 
 export function isYesOrNo(text: string): boolean {
   return /^(yes|no)\b\W*$/i.test(text);
+}
+
+/** A yes or no has no words to check. About something that the notes never mention, the model must be this sure of it. */
+const MIN_UNSUPPORTED_CONFIDENCE = 0.75;
+
+export function isGuess({ step, notes }: Reply, question: string, tagger: Tagger): boolean {
+  const sidecars = notes.map(({ card }) => card.sidecar);
+  const isShort = notes.every(isFact);
+  return (
+    isShort &&
+    isYesOrNo(step.text) &&
+    step.confidence! < MIN_UNSUPPORTED_CONFIDENCE &&
+    tagger.support(question, sidecars) < 1
+  );
 }
 
 /** The uses of the model that one question may need. Each is recorded in the trace. */
@@ -61,8 +76,21 @@ export class Reads {
     const { step, notes } = reply;
     if (step.rejected || isYesOrNo(step.text) || notes.some(({ card }) => card.routedByProxy)) return reply;
     const sidecars = notes.map(({ card }) => card.sidecar);
-    if (this.#parts.tagger.support(step.text, sidecars) < MIN_SUPPORT) step.rejected = "its words are not in the notes";
+    const { tagger } = this.#parts;
+    // An answer that only repeats the question's words is a choice among them, so the notes must hold every one.
+    const chooses = tagger.support(step.text, [tagger.sidecar({ text: this.#question })]) === 1;
+    if (tagger.support(step.text, sidecars) < (chooses ? 1 : MIN_SUPPORT))
+      step.rejected = "its words are not in the notes";
     return reply;
+  }
+
+  /** To "Is it open or closed?", a short note that says one of the two is an answer in itself. */
+  async quoteForChoice(note: LiveNote): Promise<Reply | undefined> {
+    const options = /(\S+) or (\S+)/.exec(this.#question)?.slice(1) ?? [];
+    const held = options.filter((option) => this.#parts.tagger.support(option, [note.card.sidecar]) === 1);
+    if (held.length !== 1 || !isFact(note)) return undefined;
+    await this.restate(note);
+    return this.grounded({ step: this.#trace.steps.at(-1)!, notes: [note] });
   }
 
   /** The note's text, recovered under its mask. A restatement does not depend on the question, so it is cached. */

@@ -53,7 +53,7 @@ export async function runControls(setting: Setting, targets: Found[]): Promise<R
       hit: (await raw.recall(questionOn(target, wording))).notes.some(({ ref }) => ref === target.finding.id),
     }),
     "timestamp-only": async ({ finding }) => ({
-      hit: (await reader.recall(`What was the value at ${clockOf(Date.parse(finding.time))}?`)).notes.some(
+      hit: (await reader.recall(`What happened at ${clockOf(Date.parse(finding.time))}?`)).notes.some(
         ({ id }) => id === finding.id,
       ),
     }),

@@ -8,7 +8,7 @@ export const batchSchema = z.object({
   clock: z.int().positive(),
   /** The ids of the writer's heads: the batches that it had, and that none of its other batches had seen. */
   seen: z.array(z.string()),
-  /** Of the batches with one idempotency key, only the first counts. */
+  /** Of the batches with one idempotency key and the same assignments, only the first counts. */
   key: z.string().min(1).max(STATE_LIMITS.nameLength).optional(),
   assignments: z.array(assignmentSchema),
 });
@@ -25,15 +25,21 @@ export function compareBatches(a: Batch, b: Batch): number {
   return a.clock - b.clock || Number(a.id > b.id) - Number(a.id < b.id);
 }
 
-/** Maps the id of each batch that does not count to that of the first batch with its key. */
+/** A retry has the key and the assignments of its first try. Replicas that are apart may use one key for different ones. */
+export function retryKeyOf({ key, assignments }: Batch): string | undefined {
+  return key === undefined ? undefined : JSON.stringify([key, assignments]);
+}
+
+/** Maps the id of each batch that does not count to that of the batch that it is a retry of. */
 export function findRepeats(ordered: readonly Batch[]): Map<string, string> {
-  const firstByKey = new Map<string, string>();
+  const firstTries = new Map<string, string>();
   const repeats = new Map<string, string>();
-  for (const { id, key } of ordered) {
+  for (const batch of ordered) {
+    const key = retryKeyOf(batch);
     if (key === undefined) continue;
-    const first = firstByKey.get(key);
-    if (first === undefined) firstByKey.set(key, id);
-    else repeats.set(id, first);
+    const first = firstTries.get(key);
+    if (first === undefined) firstTries.set(key, batch.id);
+    else repeats.set(batch.id, first);
   }
   return repeats;
 }

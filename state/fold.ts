@@ -1,6 +1,6 @@
 import { apply } from "./apply.ts";
 import type { Assignment } from "./assignment.ts";
-import { type Batch, compareBatches } from "./batch.ts";
+import { type Batch, compareBatches, retryKeyOf } from "./batch.ts";
 import type { Value } from "./value.ts";
 
 export interface Failure {
@@ -28,7 +28,7 @@ export class Fold<Kept extends Batch = Batch> {
   #waiting: Kept[] = [];
   #last: Kept | undefined;
   #state: State = { values: new Map(), failures: [] };
-  readonly #firstByKey = new Map<string, Kept>();
+  readonly #byKey = new Map<string, Kept[]>();
 
   add(batch: Kept): void {
     if (this.batches.has(batch.id)) return;
@@ -52,10 +52,10 @@ export class Fold<Kept extends Batch = Batch> {
     return { clock: (this.#last?.clock ?? 0) + 1, seen: [...this.#heads].sort() };
   }
 
-  /** The batch that counts for an idempotency key. */
-  withKey(key: string): Kept | undefined {
+  /** The batches that count for an idempotency key. */
+  withKey(key: string): Kept[] {
     this.#catchUp();
-    return this.#firstByKey.get(key);
+    return this.#byKey.get(key) ?? [];
   }
 
   #catchUp(): void {
@@ -63,13 +63,16 @@ export class Fold<Kept extends Batch = Batch> {
     if (last && this.#waiting.some((batch) => compareBatches(batch, last) < 0)) {
       this.#waiting = [...this.batches.values()];
       this.#state = { values: new Map(), failures: [] };
-      this.#firstByKey.clear();
+      this.#byKey.clear();
     }
     for (const batch of this.#waiting.splice(0).sort(compareBatches)) {
       this.#last = batch;
       const { id, key, assignments } = batch;
-      if (key !== undefined && this.#firstByKey.has(key)) continue;
-      if (key !== undefined) this.#firstByKey.set(key, batch);
+      if (key !== undefined) {
+        const earlier = this.#byKey.get(key) ?? [];
+        if (earlier.some((other) => retryKeyOf(other) === retryKeyOf(batch))) continue;
+        this.#byKey.set(key, [...earlier, batch]);
+      }
       assignments.forEach((assignment, index) => {
         const reason = apply(this.#state.values, assignment);
         if (reason !== undefined) this.#state.failures.push({ batch: id, index, assignment, reason });

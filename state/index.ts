@@ -3,4 +3,4 @@ export { type Assignment, assignmentSchema, canonicalName, formatAssignment } fr
 export { type Batch, batchSchema } from "./batch.ts";
 export { Fold } from "./fold.ts";
 export { history, type Step } from "./history.ts";
-export { compareNumbers, isDecimal, type Value } from "./value.ts";
+export { compareNumbers, isDecimal, sum, type Value } from "./value.ts";

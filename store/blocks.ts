@@ -170,13 +170,14 @@ export class Blocks {
     });
   }
 
-  /** Removes what crashes left behind, and anything staged for the `purged` notes. */
+  /** Removes what crashes left behind, the rows of files that are gone, and anything staged for the `purged` notes. */
   sweep(purged: string[] = []): void {
     this.#db.write(() => {
       const held = new Set<string>(this.#db.values<BlobHash>("SELECT hash FROM held_blocks"));
       for (const name of readdirSync(this.#folder)) {
-        if (!held.has(name)) rmSync(join(this.#folder, name), { force: true });
+        if (!held.delete(name)) rmSync(join(this.#folder, name), { force: true });
       }
+      for (const missing of held) this.#db.run("DELETE FROM held_blocks WHERE hash = ?", missing);
       for (const name of readdirSync(this.#staging)) {
         const path = join(this.#staging, name);
         const touched = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;

@@ -55,7 +55,9 @@ export class Derivation {
     const { db } = this.#parts;
     const { note, content, generation, at = null, revision = 0, model = null, replaces = [] } = meta;
     const { hash = null, size = null } = names.block ?? {};
-    db.run("INSERT OR IGNORE INTO notes (id, content, generation) VALUES (?, ?, ?)", note, content, generation);
+    const sql = `INSERT INTO notes (id, content, generation, gist) VALUES (?, ?, ?, ?)
+      ON CONFLICT DO UPDATE SET gist = coalesce(gist, excluded.gist)`;
+    db.run(sql, note, content, generation, meta.gist ?? null);
     db.run("REPLACE INTO note_fragments VALUES (?, ?, ?, ?, ?, ?, ?)", note, id, at, revision, model, hash, size);
     for (const old of replaces) {
       db.run("INSERT OR IGNORE INTO replacements VALUES (?, ?)", old, note);
@@ -131,13 +133,14 @@ export class Derivation {
     if (before.live && !same) postings.remove(before.row, this.#card(before.card!)?.sidecar);
     if (live && !same) postings.add(before.row, winner.card.sidecar);
     db.run(
-      "UPDATE notes SET live = ?, card = ?, at = ?, scope = ?, writer = ?, sourced = ? WHERE row = ?",
+      "UPDATE notes SET live = ?, card = ?, at = ?, scope = ?, writer = ?, sourced = ?, whole = ? WHERE row = ?",
       Number(live),
       winner?.fragment ?? null,
       winner?.at ?? null,
       labelTag(keys, winner?.card.scope),
       labelTag(keys, winner?.card.writer),
       Number(winner?.card.text !== undefined),
+      winner?.card.whole ?? null,
       before.row,
     );
     if (reason) db.run("DELETE FROM readings WHERE note = ?", note);

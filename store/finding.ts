@@ -22,20 +22,22 @@ export function clockOf(time: number): string {
 }
 
 export function findingText({ kind, start, end, time, value, usual }: FindingFacts): string {
-  const span =
-    start === end
-      ? "It started and ended at that time."
-      : `It started at ${clockOf(start)} and ended at ${clockOf(end)}.`;
+  const span = start === end ? "started and ended then" : `started at ${clockOf(start)} and ended at ${clockOf(end)}`;
   // The usual level is an estimate. It gets the digits that tell it from the peak, and two more.
   const scale = Math.abs(usual / (value - usual));
   const digits = Number.isFinite(scale) ? Math.min(15, 3 + Math.max(0, Math.floor(Math.log10(scale)))) : 15;
   const level = Number(usual.toPrecision(digits));
-  return `The anomaly is a ${kind}. The peak value is ${value}. The peak time is ${clockOf(time)} UTC. ${span} The usual level is ${level}.`;
+  // The words that people ask with stand next to the value. Without them a small model often gives the usual level.
+  return [
+    `The usual level is ${level}.`,
+    `On ${clockOf(time)} UTC there was an anomaly, a ${kind}, which ${span}.`,
+    `This unusual reading, an outlier, reached a peak value of ${value}.`,
+  ].join(" ");
 }
 
 /** What comparing findings takes. Undefined if the text does not hold it. */
 export function parseFinding(text: string): (Pick<FindingFacts, "value" | "usual"> & { duration: number }) | undefined {
-  const value = new RegExp(`peak value is ${NUMBER}`, "i").exec(text)?.[1];
+  const value = new RegExp(`peak value of ${NUMBER}`, "i").exec(text)?.[1];
   const usual = new RegExp(`usual level is ${NUMBER}`, "i").exec(text)?.[1];
   const [, start, end] = new RegExp(`started at ${TIME} and ended at ${TIME}`, "i").exec(text) ?? [];
   if (!value || !usual) return undefined;

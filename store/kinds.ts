@@ -23,6 +23,8 @@ export const Card = z.object({
   line: Count.optional(),
   /** Set when the tags were made from `routeBy`, so that they say nothing of the words in the block. */
   routedByProxy: z.boolean().optional(),
+  /** Shared by the passages of one long text, which are replaced and forgotten together. */
+  whole: z.string().optional(),
   /** Set when `sense` wrote it. */
   finding: z.boolean().optional(),
   sidecar: Sidecar,
@@ -41,6 +43,8 @@ export const NoteMeta = z.object({
   note: NoteId,
   content: ContentId,
   generation: Count,
+  /** A keyed hash of the text and ref alone. It outlasts a purge, so a renamed heading cannot bring a passage back. */
+  gist: z.string().optional(),
   /** Present with a card. Of a note's cards, the greatest (at, revision, fragment id) counts. */
   at: Time.optional(),
   revision: Count.optional(),

@@ -1,4 +1,4 @@
-import { MasreadError } from "../errors.ts";
+import { MasreadError, unlessDamaged } from "../errors.ts";
 import type { Database } from "./database.ts";
 import { conditionOf } from "./filter.ts";
 import type { Filter } from "./filter.ts";
@@ -28,6 +28,13 @@ export interface NamedBlock {
   size: number;
 }
 
+/** Names the note when its payload is damaged, since forgetting it is what lets other reads go on. */
+export function openCard(id: NoteId, payload: Buffer, keys: Keys): Card | undefined {
+  const opened = unlessDamaged(() => openPayload(payload, NotePayload, keys));
+  if (opened) return opened.card;
+  throw new MasreadError("DAMAGED", `Note ${id} is damaged. Run \`masread forget --purge ${id}\`, and add it again.`);
+}
+
 /** Questions about notes, answered from the derived index. */
 export class Notes {
   readonly #db: Database;
@@ -49,7 +56,7 @@ export class Notes {
     if (!row) return undefined;
     const { content, generation, at, revision, payload } = row;
     const note = { id, content, generation, retracted: this.retraction(id) };
-    return payload ? { ...note, at, revision, card: openPayload(payload, NotePayload, this.#keys).card } : note;
+    return payload ? { ...note, at, revision, card: openCard(id, payload, this.#keys) } : note;
   }
 
   live(id: NoteId): LiveNote | undefined {
@@ -88,6 +95,23 @@ export class Notes {
     const sql =
       "SELECT id FROM notes WHERE content = (SELECT content FROM notes WHERE id = ?) ORDER BY generation DESC";
     return this.#db.values(sql, id);
+  }
+
+  /** The note, and the other passages of the text that it was split from. */
+  passages(id: NoteId): NoteId[] {
+    const sql = "SELECT id FROM notes WHERE whole = (SELECT whole FROM notes WHERE id = ?) AND id <> ? ORDER BY at";
+    return [id, ...this.#db.values<NoteId>(sql, id, id)];
+  }
+
+  /** Retracted notes with the same text and ref as this one, under whatever subject. */
+  formerCopies(id: NoteId): NoteId[] {
+    return this.#db.values("SELECT id FROM notes WHERE gist = (SELECT gist FROM notes WHERE id = ?) AND NOT live", id);
+  }
+
+  /** A note with this gist that a user took out. */
+  forgotten(gist: string): NoteId | undefined {
+    const sql = "SELECT id FROM notes JOIN retractions ON note = id WHERE gist = ? AND reason > ? ORDER BY id";
+    return this.#db.value(sql, gist, REASONS.indexOf("replaced"));
   }
 
   /** The newest generation of some content that is live. */

@@ -27,7 +27,10 @@ const DERIVED: Record<string, string> = {
   // `card` is the fragment whose card counts. `live` notes have one, are not retracted, and alone have postings.
   notes: `(
     row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, content TEXT NOT NULL, generation INTEGER NOT NULL,
-    live INTEGER NOT NULL DEFAULT 0, card TEXT, at INTEGER, scope INTEGER, writer INTEGER, sourced INTEGER);
+    live INTEGER NOT NULL DEFAULT 0, card TEXT, at INTEGER, scope INTEGER, writer INTEGER, sourced INTEGER,
+    gist TEXT, whole TEXT);
+    CREATE INDEX notes_by_gist ON notes (gist);
+    CREATE INDEX notes_by_whole ON notes (whole) WHERE whole IS NOT NULL;
     CREATE INDEX notes_by_content ON notes (content);
     CREATE INDEX notes_by_time ON notes (at, id) WHERE live`,
   note_fragments: `(

@@ -29,7 +29,6 @@ const COUNTING = `FROM sketches JOIN fragments ON fragments.id = fragment
 
 const SUBSETS = {
   all: "TRUE",
-  files: "sketches.note IS NULL",
   /** What only forgetting the stream can take back. */
   settled: "sketches.note IS NULL AND tail IS NULL",
 };
@@ -90,10 +89,13 @@ export class Streams {
     return { ...head, groups: new Map([...groups].sort(([a], [b]) => (a < b ? -1 : 1))) };
   }
 
-  /** Where inputs ended whose last lines still count apart. */
-  ends(name: string): NonNullable<SketchPayload["end"]>[] {
+  /** The last lines that still count apart, each with where its input ended. */
+  tails(name: string): { end: NonNullable<SketchPayload["end"]>; groups: Map<string, Sketch> }[] {
     const sql = `SELECT fragment ${COUNTING} AND stream = ? AND tail IS NOT NULL`;
-    return this.#db.values<FragmentId>(sql, this.idOf(name)).flatMap((id) => this.#open(id).end ?? []);
+    return this.#db.values<FragmentId>(sql, this.idOf(name)).flatMap((id) => {
+      const { end, groups } = this.#open(id);
+      return end ? [{ end, groups: new Map(groups.map(([group, bytes]) => [group, Sketch.fromBytes(bytes)])) }] : [];
+    });
   }
 
   /** The sketches that a live note carries. */

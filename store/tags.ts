@@ -1,10 +1,9 @@
 import type { Database } from "./database.ts";
 import { conditionOf } from "./filter.ts";
 import type { Filter } from "./filter.ts";
-import { openPayload } from "./fragment.ts";
 import type { NoteId } from "./ids.ts";
 import type { Keys } from "./keys.ts";
-import { NotePayload } from "./kinds.ts";
+import { openCard } from "./notes.ts";
 import type { Sidecar } from "./kinds.ts";
 
 export interface Posting {
@@ -81,7 +80,8 @@ export class TagIndex {
   }
 
   sidecar(note: number): Sidecar {
-    const sql = "SELECT payload FROM notes JOIN fragments ON fragments.id = card WHERE row = ?";
-    return openPayload(this.#db.value<Buffer>(sql, note)!, NotePayload, this.#keys).card!.sidecar;
+    const sql = "SELECT notes.id, payload FROM notes JOIN fragments ON fragments.id = card WHERE row = ?";
+    const { id, payload } = this.#db.row<{ id: NoteId; payload: Buffer }>(sql, note)!;
+    return openCard(id, payload, this.#keys)!.sidecar;
   }
 }

@@ -66,11 +66,13 @@ function checkStored(store: Store, stored: StoredFragment): string | undefined {
 async function checkBlock(store: Store, { hash, note }: HeldBlock): Promise<string | undefined> {
   try {
     const intact = blobHashOf(await readFile(store.blocks.path(hash))) === hash;
-    return intact ? undefined : `The block of note ${note} does not match its hash.`;
+    return intact
+      ? undefined
+      : `The block of note ${note} does not match its hash. Delete it, and run \`masread encode\`.`;
   } catch (error) {
     if (codeOf(error) !== "ENOENT") throw error;
     // Another process may have dropped it since the check began.
     const expected = store.blocks.of(note).some((block) => block.hash === hash);
-    return expected ? `The block of note ${note} is missing.` : undefined;
+    return expected ? `The block of note ${note} is missing. Run \`masread encode\`.` : undefined;
   }
 }

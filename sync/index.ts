@@ -2,7 +2,7 @@ import type { Relay, RelayOptions } from "./relay/start.ts";
 
 export { exportBundle, importBundle } from "./bundle.ts";
 export { fetchBlock } from "./fetch.ts";
-export { createInvite, joinStore, listInvites, parseInvite, revokeInvite } from "./invite.ts";
+export { adoptToken, createInvite, joinStore, listInvites, parseInvite, revokeInvite } from "./invite.ts";
 export type { Invite, InviteOptions, IssuedInvite } from "./invite.ts";
 export { mergeStores } from "./merge.ts";
 export { syncOnce } from "./once.ts";

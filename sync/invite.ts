@@ -7,6 +7,7 @@ import { openStore, pack, SECRET_BYTES, unpack } from "../store/index.ts";
 import type { Store } from "../store/index.ts";
 import { Bytes, Role } from "./protocol.ts";
 import { checkPrivate, loadRemote, newToken, peerOf, relayUrlOf, resolveRemote, saveRemote } from "./remote.ts";
+import type { Remote, RemoteOptions } from "./remote.ts";
 import { guarded } from "./transfer.ts";
 import { tokenHashOf } from "./wire.ts";
 
@@ -82,7 +83,7 @@ export function parseInvite(line: string): Invite {
 }
 
 /**
- * Founds a replica in `path`, or attaches the one there to the invite's relay. It does not sync. Throws `WRONG_KEY`,
+ * Founds a replica in `path`, or gives the one there the invite's relay if it has none. It does not sync. Throws `WRONG_KEY`,
  * and changes nothing, when the folder holds another store.
  */
 export function joinStore(path: string, invite: Invite, { insecure = false }: { insecure?: boolean } = {}): Store {
@@ -95,14 +96,31 @@ export function joinStore(path: string, invite: Invite, { insecure = false }: { 
     if (Buffer.compare(store.keys.secret, secret) !== 0) {
       throw new MasreadError("WRONG_KEY", `${store.folder} holds another store than the invite's.`);
     }
-    // An owner that tries out its own invite must not lose the token that manages the others.
-    const known = loadRemote(store);
-    if (remote && !(known?.role === "owner" && known.url === remote.url)) saveRemote(store, remote);
+    if (remote && !loadRemote(store)) saveRemote(store, remote);
     return store;
   } catch (error) {
     store?.close();
     throw toMasreadError(error);
   }
+}
+
+const RANKS: Role[] = ["read", "write", "owner"];
+
+/** Takes an invite's token once the relay has accepted it, and never in place of a working one that may do more. */
+export function adoptToken(
+  store: Store,
+  { relay }: Invite,
+  { insecure = false, signal }: RemoteOptions,
+): Promise<void> {
+  return guarded(signal, async () => {
+    const known = loadRemote(store);
+    if (!relay || !known || known.token === relay.token) return;
+    const offered = { ...relay, url: relayUrlOf(relay.url), insecure };
+    const probe = (remote: Remote): Promise<unknown> => peerOf(store, remote, signal).call("lacking", []);
+    await probe(offered);
+    const stronger = RANKS.indexOf(known.role) > RANKS.indexOf(offered.role);
+    if (!stronger || !(await probe(known).catch(() => false))) saveRemote(store, offered);
+  });
 }
 
 /** The tokens that this replica may revoke, oldest first. */

@@ -27,12 +27,13 @@ export function writeAssignments(
 ): { id: string; repeated: boolean } {
   return store.db.write(() => {
     const fold = store.variables.current();
-    const first = key === undefined ? undefined : fold.withKey(key);
-    if (first) {
-      if (isDeepStrictEqual(first.assignments, JSON.parse(JSON.stringify(assignments))))
-        return { id: first.id, repeated: true };
+    const earlier = key === undefined ? [] : fold.withKey(key);
+    const first = earlier.find((batch) =>
+      isDeepStrictEqual(batch.assignments, JSON.parse(JSON.stringify(assignments))),
+    );
+    if (first) return { id: first.id, repeated: true };
+    if (earlier.length > 0)
       throw new MasreadError("INVALID_INPUT", `The key "${key}" was already used for other assignments.`);
-    }
     if (assignments.length === 1) requireApplicable(store, assignments[0]!);
     const payload = { ...fold.stamp(), key, writer, at: Date.now(), assignments };
     return { id: store.write([{ meta: { kind: "assignments" }, payload }])[0]!, repeated: false };

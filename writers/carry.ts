@@ -34,9 +34,15 @@ function carryStreams(from: Store, into: Store, carried: Carried): void {
     const what = `The stream "${head.name}"`;
     try {
       const definition = soleDefinition(head);
-      if (wasForgotten(into, head.name)) carried.leftBehind.push({ what, reason: "It was forgotten here." });
+      if (wasForgotten(into, head.name))
+        carried.leftBehind.push({ what, reason: "It was forgotten here. Sketch its files again." });
       else if (definition)
-        carried.streams += Number(writeSketches(into, head.name, definition, from.streams.merged(head, "files")));
+        carried.streams += Number(
+          writeSketches(into, head.name, definition, {
+            ...from.streams.merged(head, "settled"),
+            tails: from.streams.tails(head.name),
+          }),
+        );
     } catch (error) {
       if (codeOf(error) !== "INVALID_INPUT" && codeOf(error) !== "CONFLICT") throw error;
       carried.leftBehind.push({ what, reason: messageOf(error) });

@@ -20,3 +20,4 @@ export { readYaml, toYaml } from "./files/yaml.ts";
 export { writeFindings } from "./findings.ts";
 export { detect, DETECTORS, readSeries } from "./series/index.ts";
 export type { Point, Reading, SenseOptions, Series, SeriesEvent, SeriesInput } from "./series/index.ts";
+export type { CheckedFile } from "./notes/import.ts";

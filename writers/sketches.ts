@@ -12,9 +12,14 @@ type Group = [name: string, sketch: Buffer];
 
 /** Throws unless the stream is new, or counts the same thing. */
 export function requireDefinition(store: Store, name: string, definition: StreamDefinition): void {
-  const other = store.streams
-    .head(name)
-    ?.definitions.find((held) => describeDefinition(held) !== describeDefinition(definition));
+  const definitions = store.streams.head(name)?.definitions;
+  if (definitions?.length === 0 && definition.foldCase) {
+    throw new MasreadError(
+      "INVALID_INPUT",
+      `Notes gave the stream "${name}" identities with their letter case, so it cannot fold case now.`,
+    );
+  }
+  const other = definitions?.find((held) => describeDefinition(held) !== describeDefinition(definition));
   if (!other) return;
   const clash = `The stream "${name}" counts ${describeDefinition(other)}, and this is ${describeDefinition(definition)}.`;
   throw new MasreadError(
@@ -69,8 +74,10 @@ export function writeSketches(
     const drafts: Draft[] = parts.map((part) => ({ meta, payload: { name, definition, groups: part } }));
 
     const tailOf = ({ size, hash }: End): string => keys.name("tail", stream, size, hash);
-    const known = new Set(streams.ends(name).map(tailOf));
-    for (const { end, groups: own } of tails.filter((tail) => !known.has(tailOf(tail.end)))) {
+    const known = new Set(streams.tails(name).map(({ end }) => tailOf(end)));
+    for (const { end, groups: own } of tails.filter(
+      (tail) => !known.has(tailOf(tail.end)) && !store.notes.retraction(tailOf(tail.end) as NoteId),
+    )) {
       drafts.push({
         meta: { ...meta, tail: tailOf(end) },
         payload: { name, definition, groups: [...own].map(toGroup), end },

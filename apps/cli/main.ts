@@ -49,6 +49,8 @@ try {
   await program.parseAsync();
 } catch (cause) {
   if (cause instanceof CommanderError) {
+    const error = { code: "INVALID_INPUT", message: cause.message.replace(/^error: /, "") };
+    if (cause.exitCode !== 0 && process.argv.includes("--json")) show({ error }, true, () => []);
     process.exitCode = cause.exitCode === 0 ? EXIT.done : EXIT.usage;
   } else {
     const { code, message } = toMasreadError(cause);

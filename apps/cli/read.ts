@@ -35,7 +35,8 @@ export function registerRead(program: Command): void {
         (result) => result.notes.flatMap((note) => renderNote(note)),
       );
       if (notes.length > 0) return;
-      say("No evidence found. No note shares a word with the question.");
+      const filtered = Object.keys(options).some((name) => name !== "k");
+      say(`No evidence found. No note${filtered ? " that passes the filters" : ""} shares a word with the question.`);
       process.exitCode = EXIT.noEvidence;
     });
 
@@ -48,14 +49,20 @@ export function registerRead(program: Command): void {
     .option("-k <count>", "the most notes to consider (default: 4)", wholeNumber)
     .option("--explain", "show each stage: what was routed and why, what each read said, tokens and time")
     .addHelpText("after", examples('masread ask "Which pump is offline?" --explain'))
-    .action(async (words: string[], options: AskOptions & { explain?: boolean }, command: Command) => {
-      const { answer, trace } = await run(
-        command,
-        (memory, watch) => memory.ask(words.join(" "), { ...options, ...watch }),
-        (result) => [...renderAnswer(result), ...(options.explain ? ["", ...renderTrace(result.trace)] : [])],
-      );
-      if (answer !== null) return;
-      say(`No evidence found. ${trace.reason}`);
-      process.exitCode = EXIT.noEvidence;
-    });
+    .action(
+      async (
+        words: string[],
+        { explain, model: _, ...options }: AskOptions & { explain?: boolean; model?: string },
+        command: Command,
+      ) => {
+        const { answer, trace } = await run(
+          command,
+          (memory, watch) => memory.ask(words.join(" "), { ...options, ...watch }),
+          (result) => [...renderAnswer(result), ...(explain ? ["", ...renderTrace(result.trace)] : [])],
+        );
+        if (answer !== null) return;
+        say(`No evidence found. ${trace.reason}`);
+        process.exitCode = EXIT.noEvidence;
+      },
+    );
 }

@@ -75,5 +75,5 @@ export function withFilters(command: Command): Command {
 }
 
 export function withModel(command: Command): Command {
-  return command.option("--model <model>", "use this model instead of the store's, this once");
+  return command.option("--model <model>", "use this model instead of the store's; a new store keeps it");
 }

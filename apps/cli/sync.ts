@@ -55,7 +55,12 @@ function failIfRefused(result: Intake | MergeResult | null): void {
   if (result && "refused" in result && result.refused.length > 0) process.exitCode = EXIT.failed;
 }
 
-const renderSync = (report: SyncReport): string[] => renderIntake(report, report.sent);
+function renderSync(report: SyncReport): string[] {
+  return [
+    ...renderIntake(report, report.sent),
+    ...(report.unsent > 0 ? [`Unsent: ${plural(report.unsent, "fragment")}.`] : []),
+  ];
+}
 
 function renderCarried({ notes, streams, leftBehind }: Carried): string[] {
   return [
@@ -167,6 +172,7 @@ export function registerSync(program: Command): void {
     .command("join")
     .description("become a replica of the store that an invite is for, and sync; notes that are here are carried over")
     .argument("[-]", "the invite is read from standard input, to keep the key out of the shell's history")
+    .option("--no-carry", "leave the notes that are here in the old folder, unshared")
     .addOption(noBlocks())
     .addOption(insecure())
     .addHelpText("after", examples("masread join - < invite.txt"))

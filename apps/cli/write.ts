@@ -93,6 +93,7 @@ export function registerWrite(program: Command): void {
   withModel(program.command("add"))
     .description("store a note, standard input, or files and folders")
     .argument("[text]", "the note, or - to read it from standard input")
+    .showHelpAfterError("(a text that starts with a dash goes after --)")
     .option("--file <path...>", "Markdown, text, JSON, JSON Lines or CSV files, or folders of them")
     .option("--subject <text>", "what the note is about")
     .option("--scope <name>", "the project or team that it belongs to")
@@ -113,7 +114,9 @@ export function registerWrite(program: Command): void {
     )
     .action(async (text: string | undefined, flags: AddFlags, command: Command) => {
       const input = await inputOf(text, flags);
-      reportAdded(await run(command, (memory, watch) => memory.add(input, { ...flags, ...watch }), renderAdded));
+      const { subject, scope, writer, at, encode, defer, dryRun } = flags;
+      const options = { subject, scope, writer, at, encode, defer, dryRun };
+      reportAdded(await run(command, (memory, watch) => memory.add(input, { ...options, ...watch }), renderAdded));
     });
 
   withModel(program.command("encode"))

@@ -9,13 +9,15 @@ export type Unit = keyof typeof UNITS;
 export interface Period {
   from: string;
   to: string;
+  /** Where the question names it. */
+  at: number;
 }
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 
 /** Words that narrow a question in time, in ways that no bucket answers. */
 const VAGUE =
-  /\b(before|after|since|until|till|week|weeks|weekend|weekday|morning|afternoon|evening|night|noon|quarter|year|(mon|tues|wednes|thurs|fri|satur|sun)day)s?\b/gi;
+  /\b(onwards?|up to|by (?=\d)|on(?=\W*$)|before|after(?! (?:all|these))|since|until|till|week|weeks|weekend|weekday|morning|afternoon|evening|night|noon|quarter|year|(mon|tues|wednes|thurs|fri|satur|sun)day)s?\b/gi;
 
 export function labelOf(bucket: string): string {
   const [, year, month, day, hour, minute] = /^(\d+)-(\d\d)(?:-(\d\d))?(?:T(\d\d))?(?::(\d\d))?$/.exec(bucket) ?? [];
@@ -47,17 +49,23 @@ function bucketOf(time: ParsedComponents, buckets: string[], unit: Unit): string
  * "Between 17 and 19 May" is a range, and "18 and 19 May" two days that share their month. The parser would
  * take "from 17" for five in the afternoon.
  */
-function spelledOut(text: string): string {
+function spelledOut(text: string, buckets: string[]): string {
   const month = `(?:${MONTHS.map((name) => `${name.slice(0, 3)}(?:${name.slice(3)})?`).join("|")})\\b`;
   const day = String.raw`\b\d{1,2}(?:st|nd|rd|th)?\b`;
   const joint = String.raw`(?:,? (?:and|or|to|than(?: on)?) |, )(?:the )?`;
-  return text
+  const months = new Set(buckets.map((bucket) => bucket.slice(0, UNITS.month)));
+  const onlyMonth =
+    months.size === 1 && !new RegExp(`\\b${month}`, "i").test(text) ? labelOf([...months][0]!) : undefined;
+  return (onlyMonth ? text.replace(/\b\d{1,2}(?:st|nd|rd|th)\b/g, `$& ${onlyMonth}`) : text)
     .replace(new RegExp(`${day}(?=(?:${joint}${day})+ (?:of )?(${month}))`, "gi"), "$& $1")
     .replace(
       new RegExp(`(?<=(${month}) ${day}(?:${joint}${day})*${joint})${day}(?! (?:of )?${month}|:)`, "gi"),
       "$1 $&",
     )
-    .replace(/\bbetween ((?:(?! and ).){1,30}\d(?:(?! and ).){0,20}) and /gi, "$1 to ")
+    .replace(
+      /(?<!(?:difference|overlap|common|shared)\b.*)\bbetween ((?:(?! and ).){1,30}\d(?:(?! and ).){0,20}) and /gi,
+      "$1 to ",
+    )
     .replace(new RegExp(`\\b(?:from|at) (?=${day} (?:of )?${month})`, "gi"), "");
 }
 
@@ -70,18 +78,35 @@ export async function periodsIn(
 ): Promise<Period[] | undefined> {
   const { casual } = await import("chrono-node/en");
   const { DateTime } = await import("luxon");
-  const text = spelledOut(wording.text);
+  if (wording.text.match(VAGUE)) return undefined;
+  const text = spelledOut(wording.text, buckets);
   const results = casual.parse(text, { instant: new Date(), timezone: DateTime.now().setZone(zone).offset });
   const periods: Period[] = [];
-  let rest = text;
   for (const { start, end, text: named } of results) {
-    const [from, to] = [start, end ?? start].map((time) => bucketOf(time, buckets, unit));
-    if (!from || !to || Math.max(from.length, to.length) > UNITS[unit] || /\b(week|ago|last \d|past)\b/i.test(named))
+    const ends = [start, end ?? start];
+    const [from, last] = ends.map((time) => bucketOf(time, buckets, unit));
+    const offset = DateTime.fromJSDate(start.date(), { zone }).offset;
+    const elsewhere = ends.some(
+      (time) => time.isCertain("hour") && time.isCertain("timezoneOffset") && time.get("timezoneOffset") !== offset,
+    );
+    if (
+      !from ||
+      !last ||
+      elsewhere ||
+      Math.max(from.length, last.length) > UNITS[unit] ||
+      /\b(ago|last \d|past)\b/i.test(named)
+    )
       return undefined;
-    periods.push({ from, to });
+    // "From 14:00 to 15:00" ends as the second hour begins.
+    const to = end?.isCertain("hour") ? buckets.findLast((bucket) => bucket < last)?.slice(0, last.length) : last;
+    if (!to) return undefined;
     if (end) wording.take("between");
-    rest = rest.replace(named, "");
-    for (const word of named.split(/\s+/)) wording.take(word);
+    const places = named.split(/\s+/).map((word) => ({ word, at: wording.take(word) }));
+    periods.push({
+      from,
+      to,
+      at: (places.find(({ word, at }) => at !== undefined && /\d/.test(word)) ?? places.at(-1)!).at ?? 0,
+    });
   }
-  return rest.match(VAGUE) ? undefined : periods;
+  return periods;
 }

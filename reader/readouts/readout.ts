@@ -12,3 +12,12 @@ export interface Readout {
   low?: number;
   high?: number;
 }
+
+/** What any right answer must say. */
+export type Verdict = { yes: boolean } | { says: string; not?: string[] };
+
+/** Without a verdict, no short answer would do, and the sentences themselves are the answer. */
+export interface Worked {
+  readouts: Readout[];
+  verdict?: Verdict;
+}

@@ -52,6 +52,40 @@ describe("notes", () => {
     expect(passages.filter((passage) => !/^(🧑‍🚀)+$/u.test(passage))).toEqual([]);
   });
 
+  test("that were split from one text are replaced and purged together", async () => {
+    const memory = await tempMemory();
+    const long = (code: number) =>
+      Array.from({ length: 6 }, (_, i) => `Gate ${i} has code ${code}. ${"So it is. ".repeat(70)}`).join("\n\n");
+    const old = await memory.add(long(4410), DEFER);
+    const { ids } = await memory.add({ text: long(9027), replaces: old.ids[3] }, DEFER);
+    expect((await memory.list()).notes.map(({ id, conflicts }) => [id, ...conflicts]).reverse()).toEqual(
+      ids.map((id) => [id]),
+    );
+    await memory.forget(ids[1]!, { purge: true });
+    expect(await texts(memory)).toEqual([]);
+  });
+
+  test("that are added again keep how they are routed", async () => {
+    const memory = await tempMemory();
+    await memory.add({ text: "The value is 913.", routeBy: "boiler" }, DEFER);
+    await memory.add("The value is 913.", DEFER);
+    expect([(await memory.recall("boiler")).notes.length, (await memory.recall("913")).notes.length]).toEqual([1, 0]);
+  });
+
+  test("are neither written nor read under a misspelt or empty scope", async () => {
+    const memory = await tempMemory();
+    const misspelt = { scopes: "hr" } as never;
+    for (const call of [
+      memory.add("a", misspelt),
+      memory.add("a", { scope: "" }),
+      memory.list(misspelt),
+      memory.recall("a", misspelt),
+      memory.ask("a", misspelt),
+    ]) {
+      await expect(call).rejects.toMatchObject({ code: "INVALID_INPUT" });
+    }
+  });
+
   test.each([
     [{ text: " \n" }, "INVALID_INPUT"],
     [{ text: 7 }, "INVALID_INPUT"],
@@ -109,7 +143,14 @@ describe("a file", () => {
   const V2 = "# Pumps\n\nPump 6 is loud.\n\nPump 7 is online.\n\nPump 8 is new.\n";
 
   test("gives passages with their heading, file and line, and a folder leaves out what is hidden or ignored", async () => {
-    const hidden = { ".env": "KEY=1", ".gitignore": "out.md", "out.md": "built", "node_modules/a/b.md": "theirs" };
+    const hidden = {
+      ".env": "KEY=1",
+      ".gitignore": "out.md",
+      "out.md": "built",
+      "node_modules/a/b.md": "theirs",
+      ".git/info/exclude": "mine.md",
+      "docs/mine.md": "private",
+    };
     const { root, memory } = await project({ "docs/plant.md": V1, ...hidden });
     await memory.add({ files: [root] }, DEFER);
     expect((await memory.list()).notes).toMatchObject([
@@ -148,6 +189,35 @@ describe("a file", () => {
     await memory.add({ text: "Pump 8 is old.", replaces: ids[2] }, DEFER);
     expect(await save("a.md", V2)).toMatchObject({ ids: [], skipped: 3 });
     expect(await texts(memory)).toEqual(["Pump 8 is old."]);
+  });
+
+  test("keeps a passage purged under any heading that it had or gets", async () => {
+    const { memory, save } = await project();
+    const under = (heading: string) => save("a.md", `# ${heading}\n\nThe password is hunter2.\n`);
+    const first = await under("Ops");
+    await memory.forget((await under("Operations")).ids, { purge: true });
+    expect((await memory.show(first.ids[0]!)).text).toBeNull();
+    expect(await under("Runbook")).toMatchObject({ ids: [], skipped: 1 });
+  });
+
+  test("that says A, then B, then A again leaves A the newest, also when it grew to that", async () => {
+    const lines = ["open", "closed", "open", "closed"].map((text) => `${JSON.stringify({ text })}\n`);
+    const { memory, save } = await project();
+    for (const [count, newest] of [
+      [3, "open"],
+      [4, "closed"],
+      [4, "closed"],
+    ] as const) {
+      await save("a.jsonl", lines.slice(0, count).join(""));
+      expect((await memory.list()).notes[0]!.text).toBe(newest);
+    }
+  });
+
+  test("takes a record out of its old scope when it names another", async () => {
+    const { memory, save } = await project();
+    await save("a.csv", "id,text,scope\n1,salary,public\n");
+    await save("a.csv", "id,text,scope\n1,salary,hr\n");
+    expect((await memory.list()).notes).toMatchObject([{ scope: "hr" }]);
   });
 
   test("that is broken or missing changes nothing", async () => {

@@ -164,12 +164,13 @@ describe("state", () => {
     ] as const) {
       await memory.state.add("total", amount);
       await memory.state.add("total", 100, { key: "order-17" });
+      await memory.state.add("total", 1000 * amount, { key: "not the same order" });
       await memory.state.set("owner", `team ${writer}`, { writer });
     }
     deliver(a.store, b.store, "backwards");
     deliver(b.store, a.store);
     const { values } = await a.memory.state.get();
-    expect([values["total"], await b.memory.state.get()]).toEqual([105, { values }]);
+    expect([values["total"], await b.memory.state.get()]).toEqual([5105, { values }]);
     const [lost, won] = (await a.memory.state.history("owner")).steps;
     expect([lost!.lostTo, won!.value, `team ${won!.writer}`]).toEqual([won!.id, values["owner"], values["owner"]]);
   });

@@ -131,6 +131,19 @@ describe("through a relay", () => {
     expect(await texts(await tempMemory({ path: previous!.path }))).toEqual(["forgotten there", "mine"]);
   });
 
+  test("joining again never costs a replica its working token, or its right to write", async () => {
+    const host = await tempMemory();
+    await registered(host);
+    const guest = await guestOf(host);
+    const revoked = await host.invite();
+    await host.revoke(revoked.id!);
+    await expect(guest.join(revoked.invite)).rejects.toMatchObject({ code: "WRONG_KEY" });
+    await guest.add("mine", DEFER);
+    expect((await guest.join((await host.invite({ readOnly: true })).invite)).sync).toMatchObject({
+      sent: { fragments: 1 },
+    });
+  });
+
   test("a join that fails leaves the folder's store in its place", async () => {
     const host = await tempMemory();
     await registered(host);
@@ -166,7 +179,10 @@ describe("without a server", () => {
       DEFER,
     );
     const file = join(tempFolder(), "notes.jsonl");
-    await first.export(file, { plain: true });
+    for (const _ of ["once", "again"]) await first.export(file, { plain: true });
+    await expect(first.export(join(tempFolder({ "keep.txt": "mine" }), "keep.txt"))).rejects.toThrow(
+      /no earlier export/,
+    );
     expect(readFileSync(file, "utf8").trim().split("\n")).toHaveLength(2);
     await second.add({ files: [file] }, DEFER);
     const { text, subject, ref, scope, writer, at } = (await first.list({ scope: "ops" })).notes[0]!;

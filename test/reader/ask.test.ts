@@ -89,8 +89,13 @@ describe("in one store, each test in a scope of its own", () => {
   });
 
   test.each([
-    ["shares no word", "What is the wifi password?", /No note shares a word/],
+    ["shares no word", "What is the wifi password?", /shares a word/],
     ["names what is not stored", "Which port does the Falcon database listen on?", /do not mention "Falcon"/],
+    [
+      "names, in lower case, what is not stored",
+      "which port does the falcon database listen on?",
+      /do not mention "falcon"/,
+    ],
     ["asks what the note does not say", "Who owns the Marlin database?", /do not say/],
   ])("there is no answer to a question that %s", async (_, question, reason) => {
     const { answer, sources, trace } = await memory.ask(question, { scope: "ports" });
@@ -140,6 +145,15 @@ describe("in one store, each test in a scope of its own", () => {
     await memory.add(MARLIN, { scope: "deferred", defer: true });
     const from = async () => (await memory.ask(ONE_HOP, { scope: "deferred" })).trace.blocks[0]!.from;
     expect([await from(), await from()]).toEqual(["encoded", "disk"]);
+  });
+
+  test("a note that is purged during its read is not given out", async () => {
+    const { ids } = await memory.add("The vault code is 7391.", { scope: "vault" });
+    const onText = () => void memory.forget(ids, { purge: true });
+    expect(await memory.ask("What is the vault code?", { scope: "vault", onText })).toMatchObject({
+      answer: null,
+      sources: [],
+    });
   });
 
   test("an answer streams", async () => {
@@ -218,4 +232,7 @@ test("a latent-only store answers from blocks alone, and never lets one go", asy
     code: "DAMAGED",
     message: expect.stringContaining("no source"),
   });
+  await memory.init({ diskBudget: 1e9 });
+  await memory.add(MARLIN);
+  expect((await memory.ask(ONE_HOP)).answer).toContain("6417");
 });

@@ -6,8 +6,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { openMemory } from "../../index.ts";
 import type { Memory } from "../../index.ts";
 import { routeNotes } from "../../reader/index.ts";
-import { readOut, readoutsFor } from "../../reader/readouts/index.ts";
-import type { Reads } from "../../reader/reads.ts";
+import { agrees, readoutsFor } from "../../reader/readouts/index.ts";
 import { Tagger } from "../../routing/index.ts";
 import { openStore } from "../../store/index.ts";
 import type { Store } from "../../store/index.ts";
@@ -36,8 +35,16 @@ beforeAll(async () => {
   await memory.sketch(log(), { stream: "clients", id: "ip", by: "time:hour" });
   await memory.sketch(log(), { stream: "failing-clients", id: "ip", where: ["status>=500"] });
   await memory.sketch(log(), { stream: "visitors", id: "ip", by: "country" });
+  await memory.sketch(log(), { stream: "errors", id: "ip", where: ["status>=500"], by: "time:day" });
+  await memory.sketch(Readable.from(["dev,language\n1,C\n2,C#\n3,C#\n"]), {
+    stream: "unique_developers",
+    id: "dev",
+    by: "language",
+  });
   await memory.state.apply(
-    Readable.from(['retries_left = 3\nretries_left += 4\na = 12\nB7 = 40\nport = 80\nmode = "night shift"\n']),
+    Readable.from([
+      'retries_left = 3\nretries_left += 4\na = 12\nB7 = 40\nport = 80\nmode = "night shift"\nred_owes_blue = 5\nblue_owes_red = 9\n',
+    ]),
   );
   await memory.add(
     ["The pool holds 50 clients.", "The Marlin database listens on port 6417.", "The boiler limit is 35."],
@@ -51,8 +58,14 @@ afterAll(async () => {
   rmSync(memory.path, { recursive: true });
 });
 
-const readouts = (question: string) =>
-  readoutsFor(store, question, routeNotes({ store, tagger: new Tagger(store.keys) }, question, 4, {}));
+async function readouts(question: string) {
+  const found = await readoutsFor(
+    store,
+    question,
+    routeNotes({ store, tagger: new Tagger(store.keys) }, question, 4, {}),
+  );
+  return "readouts" in found ? found : undefined;
+}
 
 test.each([
   ["How many different clients came on 18 May?", "There were 70 different clients on 18 May 2015."],
@@ -78,14 +91,40 @@ test.each([
     "Were there more clients on 17 May than on 19 May?",
     "There were 15 fewer clients on 17 May 2015 than clients on 19 May 2015.",
   ],
-  ["Were there more than 50 clients on 19 May?", "That is fewer than 50."],
+  ["Were there more than 50 clients on 19 May?", "That is less than 50."],
   ["How many failing clients were there?", "There were 13 different failing clients in all."],
   ["What share of the clients were failing clients?", "10% of the clients were also failing clients."],
   ["How many visitors came from New Zealand?", "There were 25 different visitors with country New Zealand."],
   ["Which country had the most visitors?", "The country with the most visitors was IT, with 100."],
-  ["How many retries are left?", "The current value of retries_left is 7"],
-  ["What is the value of a?", "The current value of a is 12"],
-  ["What is in cell b7?", "The current value of B7 is 40"],
+  ["How many clients got errors?", "13 of the clients were also errors."],
+  [
+    "How many clients did not come on 18 May but came on 19 May?",
+    "35 of the clients on 19 May 2015 were not there on 18 May 2015.",
+  ],
+  [
+    "What percentage of clients on 17 May did not return on 18 May?",
+    "67% of the clients on 17 May 2015 were not there on 18 May 2015.",
+  ],
+  ["How many shared clients on 18 and 19 May?", "10 of the clients on 18 May 2015 were also there on 19 May 2015."],
+  [
+    "What is the Jaccard index of clients on 17 May and 18 May?",
+    "The Jaccard index of clients on 17 May 2015 and clients on 18 May 2015 is 11%.",
+  ],
+  [
+    "How many clients came on 17 May between 14:00 and 15:00?",
+    "There were 22 different clients on 17 May 2015 at 14:00.",
+  ],
+  ["Roughly how many clients accessed the server on the 18th?", "There were 70 different clients on 18 May 2015."],
+  ["Were there at least 45 clients on 19 May?", "That is exactly 45."],
+  ["Clients per day?", "There were 45 different clients on 19 May 2015."],
+  ["How many developers in C#?", "There were 2 different developers with language C#."],
+  ["How much does Blue owe Red?", "The current value of blue_owes_red is 9."],
+  ["Is B7 over 39.5?", "That is more than 39.5."],
+  ["What is the sum of a and B7?", "a plus B7 is 52."],
+  ["After these assignments, what is the final value of B7?", "The current value of B7 is 40."],
+  ["How many retries are left?", "The current value of retries_left is 7."],
+  ["What is the value of a?", "The current value of a is 12."],
+  ["What is in cell b7?", "The current value of B7 is 40."],
   ["Which is larger, a or B7?", "B7 is larger, and a is smaller."],
 ])("%s", async (question, last) => {
   const found = await readouts(question);
@@ -102,6 +141,19 @@ test.each([
   "How many clients used Firefox?",
   "How many visitors came from France?",
   "How many clients came on all of 17, 18 and 19 May?",
+  "How many visits did clients make on 18 May?",
+  "How many clients came up to 18 May?",
+  "How many clients came from 18 May on?",
+  "How many clients came on all days?",
+  "How many clients came every day?",
+  "How many clients came on more than 2 days?",
+  "How many clients are currently connected?",
+  "How many clients came only on 18 May?",
+  "How many clients came on 18 May at 14:00 PST?",
+  "How many visitors had country != IT?",
+  "How many developers did clients visit?",
+  "What was the highest B7?",
+  "Who set B7?",
   "How many clients does the pool hold?",
   "Who looks after the clients?",
   "Which port does the Marlin database listen on?",
@@ -113,22 +165,25 @@ test.each([
 test("a value is given beside the note that holds the rest of the question", async () => {
   const found = await readouts("Is B7 above the boiler limit?");
   expect([found!.readouts[0]!.text, found!.note!.card.text]).toEqual([
-    "The current value of B7 is 40",
+    "The current value of B7 is 40.",
     "The boiler limit is 35.",
   ]);
 });
 
 test.each([
-  ["70", true],
-  ["70 clients", true],
-  ["71", false],
-  ["seventy", false],
-  ["2015", false],
-  ["yes", false],
-])("an answer of %s is taken: %s", async (text, taken) => {
-  const reads = { answer: async () => ({ step: { text }, notes: [] }) } as unknown as Reads;
-  const question = "How many different clients came on 18 May?";
-  expect(!(await readOut(reads, question, (await readouts(question))!)).step.rejected).toBe(taken);
+  [
+    "How many different clients came on 18 May?",
+    ["70", "70 clients."],
+    ["71", "seventy", "2015", "yes", "170", "70 of 99"],
+  ],
+  ["Were there more than 80 clients on 18 May?", ["No."], ["yes", "70"]],
+  ["How many more clients came on 18 May than on 19 May?", ["25 more"], ["70"]],
+  ["Which had fewer clients, 18 May or 19 May?", ["19 May", "19 May 2015"], ["18 May"]],
+  ["Is a larger than B7?", ["no"], ["yes"]],
+  ["Which is smaller, B7 or a?", ["a"], ["B7"]],
+])("only an answer that agrees with the code is taken: %s", async (question, right, wrong) => {
+  const worked = (await readouts(question))!;
+  expect([...right, ...wrong].filter((text) => agrees(text, worked))).toEqual(right);
 });
 
 test("the real model answers from readouts in one pass, and a filter keeps them out", async () => {

@@ -1,6 +1,6 @@
-import { createReadStream, type Stats } from "node:fs";
-import { realpath, stat } from "node:fs/promises";
-import { extname, join, resolve } from "node:path";
+import { createReadStream, existsSync, type Stats } from "node:fs";
+import { readFile, realpath, stat } from "node:fs/promises";
+import { dirname, extname, join, relative, resolve } from "node:path";
 import { MasreadError } from "../../errors.ts";
 import { decodeText, inputError, unreadable } from "../table/index.ts";
 import { hasNoteExtension, readNoteFile } from "./read.ts";
@@ -59,6 +59,18 @@ async function statOf(path: string): Promise<Stats> {
   }
 }
 
+/** By the repository's own `.git/info/exclude`, which globby does not read. */
+async function excludedIn(folder: string): Promise<(path: string) => boolean> {
+  for (let root = folder; ; root = dirname(root)) {
+    if (existsSync(join(root, ".git"))) {
+      const { default: ignore } = await import("ignore");
+      const rules = ignore().add(await readFile(join(root, ".git", "info", "exclude"), "utf8").catch(() => ""));
+      return (path) => rules.ignores(relative(root, path));
+    }
+    if (dirname(root) === root) return () => false;
+  }
+}
+
 /** Links are not followed: one could lead to a hidden or ignored file, or round in a circle. */
 async function listFolder(folder: string): Promise<{ path: string; isFile: boolean }[]> {
   const { globby } = await import("globby");
@@ -66,13 +78,15 @@ async function listFolder(folder: string): Promise<{ path: string; isFile: boole
     const entries = await globby("**", {
       cwd: folder,
       gitignore: true,
+      globalGitignore: true,
       ignore: ["**/node_modules/**"],
       followSymbolicLinks: false,
       onlyFiles: false,
       objectMode: true,
     });
+    const excluded = await excludedIn(folder);
     return entries
-      .filter(({ dirent }) => !dirent.isDirectory())
+      .filter(({ path, dirent }) => !dirent.isDirectory() && !excluded(join(folder, path)))
       .map(({ path, dirent }) => ({ path: join(folder, path), isFile: dirent.isFile() }));
   } catch (error) {
     throw unreadable(error instanceof Error && "path" in error ? String(error.path) : folder, error);

@@ -3,6 +3,7 @@
  * under a mark of where its input ended. A later pass that goes on beyond such a mark has read the whole line.
  */
 import { createHash } from "node:crypto";
+import { basename } from "node:path";
 
 /** The bytes before an end by which an input is known again. */
 const MARK_BYTES = 256;
@@ -16,10 +17,12 @@ export interface End {
 export class EndWatch {
   readonly passed: End[] = [];
   readonly #earlier: readonly End[];
+  readonly #name: string;
   #size = 0;
   #recent: Uint8Array = new Uint8Array();
 
-  constructor(earlier: readonly End[]) {
+  constructor(name: string, earlier: readonly End[]) {
+    this.#name = basename(name);
     this.#earlier = earlier;
   }
 
@@ -28,17 +31,21 @@ export class EndWatch {
       Buffer.concat([this.#recent, chunk.subarray(Math.max(0, length - MARK_BYTES), length)]).subarray(-MARK_BYTES);
     for (const end of this.#earlier) {
       const inside = end.size - this.#size;
-      if (inside >= 0 && inside < chunk.length && hashOf(upTo(inside)) === end.hash) this.passed.push(end);
+      if (inside >= 0 && inside < chunk.length && this.#hash(upTo(inside)) === end.hash) this.passed.push(end);
     }
     this.#recent = upTo(chunk.length);
     this.#size += chunk.length;
   }
 
   get end(): End {
-    return { size: this.#size, hash: hashOf(this.#recent) };
+    return { size: this.#size, hash: this.#hash(this.#recent) };
   }
-}
 
-function hashOf(bytes: Uint8Array): string {
-  return createHash("sha256").update(bytes).digest("hex");
+  /** A few bytes could start any file, so a short input is known by its name too. */
+  #hash(bytes: Uint8Array): string {
+    return createHash("sha256")
+      .update(bytes.length < MARK_BYTES ? this.#name : "")
+      .update(bytes)
+      .digest("hex");
+  }
 }

@@ -99,7 +99,7 @@ class Pass {
       this.lines++;
       this.skip(name, line, problem);
     };
-    const watch = new EndWatch(this.options.ends ?? []);
+    const watch = new EndWatch(name, this.options.ends ?? []);
     const source = await openSource(this.metered(input, watch), {
       name,
       format: this.options.format,

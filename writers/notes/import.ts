@@ -1,4 +1,5 @@
 /** Brings files into the store, so that adding a changed file again replaces what changed. */
+import { createHash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { MasreadError } from "../../errors.ts";
@@ -7,7 +8,6 @@ import { readNoteFile } from "../files/index.ts";
 import type { NoteFile } from "../files/index.ts";
 import { canonicalLabel, tidy } from "./note.ts";
 import type { NewNote } from "./note.ts";
-import { contentOf } from "./plan.ts";
 import { writeNotes } from "./write.ts";
 import type { Writing } from "./write.ts";
 
@@ -26,14 +26,31 @@ async function* notesOf(file: NoteFile, defaults: Defaults): AsyncGenerator<NewN
   }
 }
 
-/** Reads a file to its end, so that a fault in it is met before anything is stored. Returns its number of notes. */
-export async function checkFile(path: string, defaults: Defaults, signal?: AbortSignal): Promise<number> {
-  let count = 0;
-  for await (const _ of notesOf(readNoteFile(path), defaults)) {
+export interface CheckedFile {
+  path: string;
+  notes: number;
+  /** The places of the notes that the file repeats further on, where only the last counts, and those of these last ones. */
+  earlier: Set<number>;
+  last: Set<number>;
+}
+
+/** Reads a file to its end, so that a fault in it is met before anything is stored. */
+export async function checkFile(path: string, defaults: Defaults, signal?: AbortSignal): Promise<CheckedFile> {
+  const checked = { path, notes: 0, earlier: new Set<number>(), last: new Set<number>() };
+  const places = new Map<string, number>();
+  for await (const { text, subject, scope, ref, at } of notesOf(readNoteFile(path), defaults)) {
     signal?.throwIfAborted();
-    count++;
+    const key = createHash("sha256")
+      .update(JSON.stringify([text.normalize(), subject, scope, ref, at]))
+      .digest("base64");
+    const before = places.get(key);
+    if (before !== undefined) {
+      checked.earlier.add(before);
+      checked.last.add(checked.notes);
+    }
+    places.set(key, checked.notes++);
   }
-  return count;
+  return checked;
 }
 
 /** A file's path from `root`, the same on every system and by whichever linked folder it was reached. */
@@ -43,24 +60,33 @@ export function fileNameOf(path: string, root: string): string {
 }
 
 /** Returns the notes that the file once held and no longer does, which are now retracted. */
-export async function importFile(path: string, root: string, defaults: Defaults, writing: Writing): Promise<NoteId[]> {
+export async function importFile(
+  { path, earlier, last }: CheckedFile,
+  root: string,
+  defaults: Defaults,
+  writing: Writing,
+): Promise<NoteId[]> {
   const { store } = writing;
   const file = readNoteFile(path);
   const name = fileNameOf(path, root);
-  const originOf = (scope?: string, ref?: string): string => store.keys.name("origin", name, scope, ref);
+  const originOf = (ref?: string): string => store.keys.name("origin", name, canonicalLabel(defaults.scope), ref);
   /** The origins that this pass speaks for: the whole of a prose file, even an empty one, and each id of a record. */
   const holdings = new Map<string, Set<NoteId>>();
-  if (file.kind === "prose") holdings.set(originOf(canonicalLabel(defaults.scope)), new Set());
+  if (file.kind === "prose") holdings.set(originOf(), new Set());
 
   async function* placed(): AsyncGenerator<NewNote> {
-    const seen = new Set<string>();
+    let place = -1;
     for await (const found of notesOf(file, defaults)) {
-      const note = { ...found, file: name, ref: found.ref ?? name, origin: originOf(found.scope, found.ref) };
+      if (earlier.has(++place)) continue;
+      const note = {
+        ...found,
+        file: name,
+        ref: found.ref ?? name,
+        origin: originOf(found.ref),
+        recurs: last.has(place),
+      };
       if (found.ref && !holdings.has(note.origin)) holdings.set(note.origin, new Set());
-      // A repeat counts only for its time. Else the note would move between its two lines with every import.
-      const key = `${contentOf(store, note)} ${note.at}`;
-      if (!seen.has(key)) yield note;
-      seen.add(key);
+      yield note;
     }
   }
   await writeNotes(placed(), {

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { MasreadError } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Sketch } from "../../sketch/index.ts";
@@ -19,6 +20,10 @@ export interface NewNote {
   /** By stream: what the note adds to its count, for as long as the note is live. */
   sketches?: [stream: string, sketch: Sketch][];
   finding?: boolean;
+  /** Names the long text that it is a passage of. */
+  whole?: string;
+  /** It stands more than once in its file, and `line` is the last. */
+  recurs?: boolean;
   file?: string;
   line?: number;
   /** Set by an import, which leaves alone what is unchanged or was forgotten. See `Origins`. */
@@ -51,10 +56,17 @@ export function passagesOf(note: NewNote): NewNote[] {
   const tidied = tidy(note);
   const passages = splitNote(note.text);
   if (passages.length === 0) throw new MasreadError("INVALID_INPUT", "The note has no text.");
+  const whole =
+    passages.length > 1
+      ? createHash("sha256")
+          .update(JSON.stringify([note.text, tidied.subject, tidied.scope, tidied.ref]))
+          .digest("hex")
+      : undefined;
   // Several notes that replace the same one would be a conflict, so the first stands for them all.
   return passages.map(({ text, line }, i) => ({
     ...tidied,
     text,
+    whole,
     line: passages.length > 1 ? line : undefined,
     replaces: i === 0 ? note.replaces : undefined,
   }));

@@ -31,6 +31,7 @@ export function contentOf(store: Store, { text, subject, scope, ref }: NewNote):
 
 function cardOf(store: Store, tagger: Tagger, note: NewNote): Card {
   const { text, routeBy, subject, scope, writer, ref, file, line, finding } = note;
+  const whole = note.whole && store.keys.name("whole", note.whole);
   const sidecar = tagger.sidecar(routeBy ? { text: routeBy } : { text, subject });
   const source = store.latentOnly ? {} : { text, routeBy };
   return {
@@ -42,6 +43,7 @@ function cardOf(store: Store, tagger: Tagger, note: NewNote): Card {
     file,
     line,
     finding,
+    whole,
     routedByProxy: routeBy ? true : undefined,
     sidecar,
   };
@@ -50,11 +52,13 @@ function cardOf(store: Store, tagger: Tagger, note: NewNote): Card {
 /** An import of a note that is live writes only what a reader would otherwise miss: a later time, or a new place. */
 function planReimport(store: Store, tagger: Tagger, note: NewNote, live: LiveNote): Plan {
   const { id, content, generation, card } = live;
-  const later = note.at !== undefined && note.at > live.at;
+  // A line that a file repeats further down than before says it anew.
+  const time = note.at ?? (note.recurs && note.file === card.file && note.line! > card.line! ? now() : undefined);
+  const later = time !== undefined && time > live.at;
   const moved =
     note.file === card.file && (note.line !== card.line || (!store.latentOnly && note.routeBy !== card.routeBy));
   if (!later && !moved) return { id, outcome: "unchanged" };
-  const at = later ? note.at : live.at;
+  const at = later ? time : live.at;
   const meta: NoteMeta = { kind: "note", note: id, content, generation, at, revision: live.revision + 1 };
   const writer = later ? note.writer : card.writer;
   return {
@@ -68,13 +72,13 @@ export function planNote(store: Store, tagger: Tagger, note: NewNote): Plan {
   const { notes, origins, keys } = store;
   const content = contentOf(store, note);
   const live = notes.holding(content);
+  const gist = keys.name("gist", note.text.normalize(), note.ref);
   if (note.origin) {
     if (live) return planReimport(store, tagger, note, live);
     // A note that left its origin and is back (A, then B, then A) returns. One that was retired in place does not.
     const last = notes.latest(content);
-    const reason = last && notes.retraction(last);
-    if (reason && (reason !== "replaced" || origins.of(last).includes(note.origin)))
-      return { id: last, outcome: "skipped" };
+    const retired = notes.forgotten(gist) ?? (last && origins.of(last).includes(note.origin) ? last : undefined);
+    if (retired) return { id: retired, outcome: "skipped" };
   }
 
   // A note is of a later generation than all that it replaces. Two replicas can then never replace each other's
@@ -87,8 +91,14 @@ export function planNote(store: Store, tagger: Tagger, note: NewNote): Plan {
   const id = idOf(generation);
   if (live && live.id !== id) replaces.add(live.id);
 
-  const meta: NoteMeta = { kind: "note", note: id, content, generation, at: note.at ?? now() };
+  const meta: NoteMeta = { kind: "note", note: id, content, generation, gist, at: note.at ?? now() };
   if (replaces.size > 0) meta.replaces = [...replaces];
   if (live?.id === id) meta.revision = live.revision + 1;
-  return { id, outcome: live?.id === id ? "repeated" : "added", write: { meta, card: cardOf(store, tagger, note) } };
+  const card = cardOf(store, tagger, note);
+  // Adding a note again must not lose how it is routed.
+  if (live?.card.routedByProxy && !note.routeBy) {
+    const { routeBy, routedByProxy, finding, sidecar } = live.card;
+    Object.assign(card, { routeBy, routedByProxy, finding, sidecar });
+  }
+  return { id, outcome: live?.id === id ? "repeated" : "added", write: { meta, card } };
 }

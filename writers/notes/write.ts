@@ -69,7 +69,9 @@ async function writeLatent(note: NewNote, writing: Writing): Promise<void> {
   if (outcome === "skipped") return commit([note], writing);
   const engine = await writing.engine();
   const model = engine.fingerprint;
-  if (store.blocks.of(id).some((block) => block.model === model)) return commit([note], writing);
+  const held = store.blocks.of(id).find((block) => block.model === model);
+  // Adding the text again is the one way to mend a damaged block here.
+  if (held && (await store.blocks.read(held).catch(() => store.blocks.drop(held.hash)))) return commit([note], writing);
 
   const bytes = await engine.encode(noteText(note), signal);
   const plan = await store.blocks.stage({ note: id, model, bytes }, (block) => {
