@@ -2,7 +2,7 @@
 import { clockOf, parseFinding } from "../store/index.ts";
 import type { Filter } from "../store/index.ts";
 import type { Candidate } from "./evidence.ts";
-import type { Routed } from "./modes.ts";
+import type { Routed } from "./route.ts";
 import { keysOf } from "./readouts/index.ts";
 import type { Reads } from "./reads.ts";
 
@@ -34,7 +34,18 @@ export function findingQuery(question: string, { since, until }: Filter): string
 export function isAboutFindings({ terms, notes }: Routed): boolean {
   const byDescriptor = ({ card, matched }: Candidate): boolean =>
     matched.some((i) => !keysOf(terms[i]!.word).every((key) => keysOf(card.subject ?? "").includes(key)));
-  return notes.some((note, place) => note.card.finding && (place === 0 || byDescriptor(note)));
+  const outdone = (finding: Candidate): boolean =>
+    notes.some(({ card, matched }) => !card.finding && matched.length > finding.matched.length);
+  return notes.some((note, place) => note.card.finding && (byDescriptor(note) || (place === 0 && !outdone(note))));
+}
+
+/** What is left for a question that is not about findings. */
+export function withoutFindings({ terms, notes, chain }: Routed): Routed {
+  const [others, hops] = [notes, chain].map((some) => some.filter(({ card }) => !card.finding)) as [
+    Candidate[],
+    Candidate[],
+  ];
+  return { terms, notes: others, chain: hops.length > 0 ? hops : others.slice(0, 1) };
 }
 
 /** The findings that the question asks about, oldest first. Empty when it is about another series or kind. */

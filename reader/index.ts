@@ -1,4 +1,5 @@
-export { ask, routeNotes } from "./ask.ts";
+export { ask } from "./ask.ts";
+export { routeNotes } from "./route.ts";
 export type { ReaderParts } from "./reads.ts";
 export { READ_MODES } from "./trace.ts";
 export type { ReadMode, Step, Trace } from "./trace.ts";

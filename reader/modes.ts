@@ -1,12 +1,12 @@
 /** The ways to get from routed notes to an answer. */
 import { MasreadError } from "../errors.ts";
 import { LATER, noteText } from "../model/index.ts";
-import type { QuestionTerm } from "../routing/index.ts";
 import type { LiveNote } from "../store/index.ts";
 import { isFact, newestLike, revises, shortfall } from "./evidence.ts";
 import type { Candidate } from "./evidence.ts";
 import { isYesOrNo } from "./reads.ts";
 import type { Reply, Reads } from "./reads.ts";
+import type { Routed } from "./route.ts";
 import type { ReadMode } from "./trace.ts";
 
 /** How much surer, in log confidence, a read must be for each part of the lead's match that its note lacks. */
@@ -14,14 +14,6 @@ const RANK_PRIOR = 3;
 
 /** A read this sure of the best note settles a question that only a shared word or name links to another note. */
 const SURE = 0.9;
-
-export interface Routed {
-  terms: QuestionTerm[];
-  /** Best first. */
-  notes: Candidate[];
-  /** The notes that the question spans, first hop first; or only the best note. */
-  chain: Candidate[];
-}
 
 /** Returns the best reply, which may be a rejected one. */
 type Mode = (reads: Reads, routed: Routed) => Promise<Reply>;

@@ -1,7 +1,7 @@
 /** Decides whether counts and values, rather than notes, answer a question, and holds the model to them. */
 import type { Store } from "../../store/index.ts";
 import type { Candidate } from "../evidence.ts";
-import type { Routed } from "../modes.ts";
+import type { Routed } from "../route.ts";
 import { isYesOrNo } from "../reads.ts";
 import type { Reads } from "../reads.ts";
 import { workOutCounts } from "./counts.ts";

@@ -194,7 +194,7 @@ export async function selectionsIn(
     parts.push(part);
   }
   const counted = COUNTED.exec(wording.text)?.[1];
-  const countsOther = counted !== undefined && /s$/.test(counted) && !wording.names(counted);
+  const countsOther = counted?.endsWith("s") && !wording.names(counted);
   const named = parts.flatMap((part) => part.named);
   // Of two streams, each at two times, no one figure is meant.
   if (countsOther || (parts.length > 1 && named.length > parts.length)) return { streams };

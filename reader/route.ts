@@ -1,0 +1,44 @@
+import { route } from "../routing/index.ts";
+import type { QuestionTerm, RoutedNote } from "../routing/index.ts";
+import type { Filter } from "../store/index.ts";
+import type { Candidate } from "./evidence.ts";
+import type { ReaderParts } from "./reads.ts";
+import type { Trace } from "./trace.ts";
+
+export interface Routed {
+  terms: QuestionTerm[];
+  /** Best first. */
+  notes: Candidate[];
+  /** The notes that the question spans, first hop first; or only the best note. */
+  chain: Candidate[];
+}
+
+/** Routes and loads the notes on one snapshot, so that none is retracted in between. */
+export function routeNotes(
+  { store, tagger }: Pick<ReaderParts, "store" | "tagger">,
+  question: string,
+  k: number,
+  filter: Filter,
+): Routed {
+  return store.db.read(() => {
+    const { terms, notes, chain } = route(store.tagIndex(filter), tagger, question, k);
+    const load = (routed: RoutedNote): Candidate => ({ ...store.notes.live(routed.id)!, ...routed });
+    const candidates = notes.map(load);
+    return {
+      terms,
+      notes: candidates,
+      chain: chain.flatMap(({ id }) => candidates.find((note) => note.id === id) ?? []),
+    };
+  });
+}
+
+export function traceRouting({ terms, notes, chain }: Routed, ms: number): Trace["routing"] {
+  const words = terms.map(({ word }) => word);
+  const routed = notes.map(({ id, score, matched, via }) => ({
+    id,
+    score,
+    matched: matched.map((i) => words[i]!),
+    via,
+  }));
+  return { terms: words, notes: routed, chain: chain.map(({ id }) => id), ms };
+}
