@@ -10,6 +10,8 @@ export const LIMITS = {
   questionBytes: 4000,
   /** Notes that one `recall` or `ask` may route to. */
   routedNotes: 1000,
+  /** Findings that one question compares. Each costs one restatement, once. */
+  comparedFindings: 100,
   /** A fragment's header. A purge lists fragment ids in it, and a retraction note ids. */
   headerBytes: 256 * 2 ** 10,
   /** A fragment's sealed payload. */

@@ -1,17 +1,12 @@
 /** A question is answered from readouts, else from findings, else from notes. The controls read only notes. */
+import { LIMITS } from "../limits.ts";
 import type { Watch } from "../model/index.ts";
 import type { Filter } from "../store/index.ts";
 import { hearRivals } from "./conflicts.ts";
 import type { Heard } from "./conflicts.ts";
 import { shortfall, withQualifiers } from "./evidence.ts";
-import {
-  answerFromFindings,
-  findingQuery,
-  findingsAsked,
-  isAboutFindings,
-  MAX_FINDINGS,
-  withoutFindings,
-} from "./findings.ts";
+import { answerFromFindings } from "./findings/answer.ts";
+import { findingQuery, isAboutFindings, selectFindings, withoutFindings } from "./findings/select.ts";
 import { MODES } from "./modes.ts";
 import { readOut, readoutsFor } from "./readouts/index.ts";
 import type { Readout } from "./readouts/index.ts";
@@ -111,13 +106,27 @@ class Inquiry {
     const { k, filter } = this.#asking;
     const query = findingQuery(this.#question, filter);
     const near = query === this.#question ? this.#routed : routeNotes(this.#parts, query, k, filter);
-    if (!isAboutFindings(near)) return undefined;
-    const wide = routeNotes(this.#parts, query, 2 * MAX_FINDINGS, filter);
-    const asked = findingsAsked(this.#question, wide, filter);
-    if (asked.length === 0)
-      return near.notes[0]!.card.finding ? { reason: "No finding is of that series, kind and time." } : undefined;
-    this.#trace.routing = traceRouting({ ...wide, notes: asked, chain: [] }, this.#elapsed);
-    return answerFromFindings(this.#reads, this.#question, asked, k);
+    const likelihood = isAboutFindings(near);
+    if (!likelihood) return undefined;
+    const outcome = await this.#readFindings(query, k, filter);
+    const [lead] = near.notes;
+    const notesMayKnow = likelihood === "perhaps" ? near.notes.some(({ card }) => !card.finding) : !lead!.card.finding;
+    return "reason" in outcome && notesMayKnow ? undefined : outcome;
+  }
+
+  async #readFindings(query: string, k: number, filter: Filter): Promise<Outcome> {
+    const wide = routeNotes(this.#parts, query, LIMITS.routedNotes, filter);
+    const selected = selectFindings(this.#question, wide, filter);
+    if ("reason" in selected) return selected;
+    const { findings, rest } = selected;
+    if (
+      wide.notes.length === LIMITS.routedNotes &&
+      findings.includes(wide.notes.findLast(({ card }) => card.finding)!)
+    ) {
+      return { reason: "Too many findings fit to be sure of having them all. Narrow them with --since and --until." };
+    }
+    this.#trace.routing = traceRouting({ ...wide, notes: findings, chain: [] }, this.#elapsed);
+    return answerFromFindings(this.#reads, rest, findings, k);
   }
 
   async #fromNotes(): Promise<Outcome> {

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
-import { MasreadError } from "../errors.ts";
+import { codeOf, MasreadError } from "../errors.ts";
 import type { ReplayResult, Score, Trial } from "./result.ts";
 
 export interface Comparison {
@@ -30,7 +30,8 @@ export async function loadRun(path: string): Promise<SavedRun> {
   try {
     return Saved.parse(JSON.parse(await readFile(path, "utf8")));
   } catch (cause) {
-    throw new MasreadError("INVALID_INPUT", `${path} is no result that \`masread replay --save\` wrote.`, { cause });
+    const problem = codeOf(cause) === "ENOENT" ? "does not exist" : "is no result that `masread replay --save` wrote";
+    throw new MasreadError("INVALID_INPUT", `${path} ${problem}.`, { cause });
   }
 }
 

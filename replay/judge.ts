@@ -1,6 +1,6 @@
 /** Places each miss at the first stage that failed. */
 import type { AskResult, FindingView } from "../memory/index.ts";
-import { clockOf } from "../store/index.ts";
+import { clockOf, parseFinding } from "../store/index.ts";
 import type { Wording } from "./exercise.ts";
 
 export const STAGES = [
@@ -36,6 +36,8 @@ export function says(text: string | null | undefined, finding: FindingView, word
   return (text ?? "").split("\n").some((line) => {
     const times = /\d{4}-\d\d-\d\d(?: \d\d:\d\d(?::\d\d(?:\.\d+)?)?)?/g;
     if (wording.expect === "time") return line.match(times)?.[0] === expected;
+    const whole = parseFinding(line);
+    if (whole) return whole.value === finding.value;
     const number = /-?\d+(?:\.\d+)?(?:e[-+]?\d+)?/.exec(line.replace(finding.series, "").replace(times, ""));
     return number !== null && Number(number[0]) === finding.value;
   });

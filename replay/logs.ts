@@ -34,12 +34,15 @@ async function readLog({ anomalies, ...source }: FileLog): Promise<Log> {
       }
       const zone = source.tz ?? "UTC";
       const order = source.dateOrder;
-      return {
+      const truth = {
         series: name,
         from: parseTime(from, { zone, order }),
         to: parseTime(to, { zone, order, end: true }),
         value,
       };
+      const { points } = series[names.indexOf(name)]!;
+      if (points.some((point) => point.time >= truth.from && point.time <= truth.to)) return truth;
+      throw new MasreadError("INVALID_INPUT", `${source.file} has no point of "${name}" from ${from} to ${to}.`);
     },
   );
   return { source, series, truths };

@@ -22,12 +22,22 @@ const STYLE = `
   details { border-bottom: 1px solid var(--line); padding: 4px 0 } summary b { color: var(--bad) }
   pre { white-space: pre-wrap; overflow-wrap: anywhere; margin: .4em 0 .4em 1em }`;
 
-export const CONTROL_MEANINGS: Record<Control, string> = {
+const CONTROL_MEANINGS: Record<Control, string> = {
   "raw-log": "Raw rows as the fragment: routed to",
   "timestamp-only": "A question with only a time: routed to the finding",
   "wrong-mask": "Under another finding's mask: right",
   colocated: "The top blocks in one cache: right",
 };
+
+/** What each control counted, and the count. */
+export function describeControls(controls: ReplayResult["controls"]): [meaning: string, score: string][] {
+  return Object.entries(controls).flatMap(([control, { hits, total, other }]): [string, string][] => {
+    const own: [string, string] = [CONTROL_MEANINGS[control as Control], `${hits} of ${total}`];
+    return other === undefined
+      ? [own]
+      : [own, ["Under another finding's mask: that one's answer", `${other} of ${total}`]];
+  });
+}
 
 function plot({ name, points, truths, findings }: PlottedSeries): string {
   const values = points.map(([, value]) => value);
@@ -84,10 +94,9 @@ export function renderReport({ seed, model, stages, falseFindings, controls, tri
     const bar = `<div><div style="width:${total > 0 ? (100 * passed) / total : 100}%"></div></div>`;
     return `<tr><td>${stage}</td><td class="count">${passed} of ${total}</td><td class="bar">${bar}</td></tr>`;
   });
-  const controlRows = Object.entries(controls).map(([control, { hits, total, other }]) => {
-    const also = other === undefined ? "" : ` (that finding's own answer: ${other})`;
-    return `<tr><td>${CONTROL_MEANINGS[control as Control]}${also}</td><td class="count">${hits} of ${total}</td></tr>`;
-  });
+  const controlRows = describeControls(controls).map(
+    ([meaning, score]) => `<tr><td>${meaning}</td><td class="count">${score}</td></tr>`,
+  );
   return `<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">

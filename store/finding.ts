@@ -10,6 +10,18 @@ export interface FindingFacts {
   usual: number;
 }
 
+/** With the series' name, these words are all that a finding is tagged by. */
+export const ANY_KIND = "anomaly, finding, anomalous, outlier, unusual, abnormal";
+
+export const DESCRIPTORS = {
+  spike: "spike, surge, jump",
+  drop: "drop, dip",
+  "rise in level": "shift, rise, increase, jump",
+  "fall in level": "shift, fall, decrease, drop",
+  "flat line": "flat, flatline, stuck, frozen",
+  "broken pattern": "broken, pattern, seasonal",
+};
+
 const NUMBER = String.raw`(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)`;
 const TIME = String.raw`(\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d(?:\.\d+)?)?)`;
 

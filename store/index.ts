@@ -23,4 +23,4 @@ export type { Problem } from "./verify.ts";
 export { describeDefinition, soleDefinition } from "./definition.ts";
 export { canonicalStreamName } from "./streams.ts";
 export type { Stream, StreamDefinition, StreamHead } from "./streams.ts";
-export { clockOf, findingText, parseFinding } from "./finding.ts";
+export { ANY_KIND, clockOf, DESCRIPTORS, findingText, parseFinding } from "./finding.ts";

@@ -25,8 +25,8 @@ export const Card = z.object({
   routedByProxy: z.boolean().optional(),
   /** Shared by the passages of one long text, which are replaced and forgotten together. */
   whole: z.string().optional(),
-  /** Set when `sense` wrote it. */
-  finding: z.boolean().optional(),
+  /** The kind of event, when `sense` wrote it. */
+  finding: z.string().optional(),
   sidecar: Sidecar,
 });
 export type Card = z.infer<typeof Card>;

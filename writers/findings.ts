@@ -1,5 +1,5 @@
 /** Turns the events of series into findings: short notes whose times and values are in their blocks, never in tags. */
-import { findingText } from "../store/index.ts";
+import { ANY_KIND, DESCRIPTORS, findingText } from "../store/index.ts";
 import type { NoteId, Store } from "../store/index.ts";
 import { fileNameOf } from "./notes/import.ts";
 import { tidy } from "./notes/note.ts";
@@ -7,18 +7,7 @@ import type { NewNote } from "./notes/note.ts";
 import { writeNotes } from "./notes/write.ts";
 import type { Writing } from "./notes/write.ts";
 import { senseInputs } from "./series/index.ts";
-import type { AnomalyKind, Reading, SenseOptions, SeriesEvent, SeriesInput } from "./series/index.ts";
-
-const ANY_KIND = "anomaly, anomalous, outlier, unusual, abnormal";
-
-const DESCRIPTORS: Record<AnomalyKind, string> = {
-  spike: "spike, surge, jump",
-  drop: "drop, dip",
-  "rise in level": "shift, rise, increase, jump",
-  "fall in level": "shift, fall, decrease, drop",
-  "flat line": "flat, flatline, stuck, frozen",
-  "broken pattern": "broken, pattern, seasonal",
-};
+import type { Reading, SenseOptions, SeriesEvent, SeriesInput } from "./series/index.ts";
 
 export interface Sensing extends SenseOptions, Pick<NewNote, "scope" | "writer"> {
   /** The folder that files are named from. */
@@ -38,7 +27,7 @@ function noteOf(event: SeriesEvent, { scope, writer }: Sensing): NewNote {
     at: time,
     scope,
     writer,
-    finding: true,
+    finding: kind,
   });
 }
 
@@ -54,15 +43,15 @@ function retireOthers(store: Store, origin: string, kept: Set<NoteId>): number {
 }
 
 /**
- * An event that is sensed again replaces its earlier finding, if that differs. One that was still open at the end of a
- * file may also turn out to be normal: it is retracted when the same file, grown, no longer shows it.
+ * An event that is sensed again replaces its earlier finding, if that differs. A finding that the same file, grown
+ * or corrected, no longer shows is retracted.
  */
 export async function writeFindings(input: SeriesInput, sensing: Sensing, writing: Writing): Promise<number> {
   const { store } = writing;
   // Named only once it has been read, so that a missing file gets the reader's message.
   const nameFile = (): string | undefined => (typeof input === "string" ? fileNameOf(input, sensing.root) : undefined);
   const found = new Set<NoteId>();
-  const open: { series: string; id: NoteId }[] = [];
+  const taken: { series: string; id: NoteId }[] = [];
   let reading: Reading | undefined;
   let retracted = 0;
   const onRead = (read: Reading): void => {
@@ -77,7 +66,7 @@ export async function writeFindings(input: SeriesInput, sensing: Sensing, writin
       ...writing,
       onNote: (note, id, outcome) => {
         found.add(id);
-        if (event.open) open.push({ series: event.series, id });
+        taken.push({ series: event.series, id });
         retracted += retireOthers(store, origin, new Set([id]));
         writing.onNote(note, id, outcome);
         if (outcome !== "skipped") sensing.onFinding(event, id);
@@ -88,9 +77,9 @@ export async function writeFindings(input: SeriesInput, sensing: Sensing, writin
   const file = nameFile();
   // A rotated file has the same name and another first time, and says nothing of what its forerunner held.
   for (const { name, first } of file === undefined ? [] : (reading?.series ?? [])) {
-    const origin = store.keys.name("open events", file, sensing.scope, name, first);
+    const origin = store.keys.name("events", file, sensing.scope, name, first);
     retracted += retireOthers(store, origin, found);
-    for (const { series, id } of open) if (series === name) store.origins.add(origin, id);
+    for (const { series, id } of taken) if (series === name) store.origins.add(origin, id);
   }
   return retracted;
 }

@@ -1,10 +1,10 @@
 import { Option } from "commander";
 import type { Command } from "commander";
-import { access, constants, writeFile } from "node:fs/promises";
+import { access, constants, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { codeOf, MasreadError } from "../../errors.ts";
-import { compareRuns, CONTROL_MEANINGS, draftExercise, loadRun, renderReport, replay } from "../../replay/index.ts";
-import type { Comparison, Control, DraftOptions, ReplayOptions, ReplayResult, Score } from "../../replay/index.ts";
+import { compareRuns, describeControls, draftExercise, loadRun, renderReport, replay } from "../../replay/index.ts";
+import type { Comparison, DraftOptions, ReplayOptions, ReplayResult, Score } from "../../replay/index.ts";
 import { plural, say, show } from "./output.ts";
 import { examples, watched, wholeNumber } from "./run.ts";
 import { withSeriesOptions } from "./sense.ts";
@@ -47,14 +47,12 @@ function renderResult({
   return [
     ...Object.entries(stages).map(([stage, score]) => `${stage.padEnd(12)} ${fraction(score)}`),
     `Findings outside every true window: ${falseFindings}`,
-    ...Object.entries(controls).map(
-      ([control, { hits, total }]) => `${CONTROL_MEANINGS[control as Control]} in ${hits} of ${total}`,
-    ),
+    ...describeControls(controls).map(([meaning, score]) => `${meaning} in ${score}`),
     ...misses
       .slice(0, MISSES_SHOWN)
       .map(
-        ({ miss, question, expected, answer }) =>
-          `Miss at ${miss}: ${question}${expected === null ? "" : ` Expected ${expected}, got ${answer ?? "no answer"}.`}`,
+        ({ miss, anomaly, question, expected, answer }) =>
+          `Miss at ${miss} (${anomaly}): ${question}${expected === null ? "" : ` Expected ${expected}, got ${answer ?? "no answer"}.`}`,
       ),
     ...(misses.length > MISSES_SHOWN
       ? [`...and ${misses.length - MISSES_SHOWN} more. --report shows each with its trace.`]
@@ -72,6 +70,19 @@ async function draft(path: string | undefined, flags: ReplayFlags): Promise<void
   show({ path }, flags.json, () => [`Wrote ${path}. Correct its anomalies, then run: masread replay ${path}`]);
 }
 
+/** An output may take the place of an earlier result or report, but of no other file. */
+async function requireFree(path: string): Promise<void> {
+  const start = await access(dirname(path), constants.W_OK).then(
+    () => readFile(path, "utf8").catch((error: unknown) => (codeOf(error) === "ENOENT" ? "" : undefined)),
+    () => undefined,
+  );
+  if (start === "" || /^\{"seed":\d+,"model":".*?","stages"|<title>masread replay</.test(start ?? "")) return;
+  throw new MasreadError(
+    "INVALID_INPUT",
+    `Cannot write ${path}. Name a new file, or an earlier result, in a folder that exists.`,
+  );
+}
+
 /** A run takes minutes, so what could fail after it is tried before. */
 async function play(
   path: string | undefined,
@@ -80,17 +91,11 @@ async function play(
   if (compare.length > 2) throw new MasreadError("INVALID_INPUT", "--compare takes one saved run, or two.");
   const [earlier, later] = await Promise.all(compare.map(loadRun));
   if (earlier && later) return show(compareRuns(earlier, later), json, renderComparison);
-  for (const output of [report, save].filter((name) => name !== undefined)) {
-    await access(dirname(output), constants.W_OK).catch((cause: unknown) => {
-      throw new MasreadError("INVALID_INPUT", `Cannot write ${output}. Name a file in a folder that exists.`, {
-        cause,
-      });
-    });
-  }
+  for (const output of [report, save]) if (output !== undefined) await requireFree(output);
   const result = await watched((watch) => replay(path, { ...watch, model, seed }));
+  show({ ...result, comparison: earlier && compareRuns(earlier, result) }, json, renderResult);
   if (save) await writeFile(save, JSON.stringify(result));
   if (report) await writeFile(report, renderReport(result));
-  show({ ...result, comparison: earlier && compareRuns(earlier, result) }, json, renderResult);
   if (report) say(`Wrote ${report}`);
 }
 
@@ -108,7 +113,7 @@ export function registerReplay(program: Command): void {
       .addOption(
         new Option(
           "--init <series...>",
-          "draft the exercise from your own series, read by the options below",
+          "draft the exercise, whose name goes first, from series read by the options below",
         ).conflicts(["report", "save", "compare"]),
       ),
   )

@@ -5,7 +5,7 @@ import type { Readout, Worked } from "./readout.ts";
 import type { Selection, Selections } from "./selections.ts";
 import { relationOf } from "./threshold.ts";
 import type { Threshold } from "./threshold.ts";
-import type { Wording } from "./wording.ts";
+import type { Wording } from "../wording.ts";
 
 /** More groups than this are not listed one by one. */
 const LISTED_GROUPS = 60;

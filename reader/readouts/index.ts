@@ -8,10 +8,9 @@ import { workOutCounts } from "./counts.ts";
 import type { Worked } from "./readout.ts";
 import { selectionsIn } from "./selections.ts";
 import { workOutValues } from "./values.ts";
-import { Wording } from "./wording.ts";
+import { Wording } from "../wording.ts";
 
 export type { Readout } from "./readout.ts";
-export { keysOf } from "./wording.ts";
 
 /** Words that say only that something was there or stands so. Any other word may narrow the question. */
 const PRESENCE = new Set(

@@ -1,6 +1,6 @@
 /** The dates and times that a question names, as ranges of time buckets: 2015-05, 2015-05-18, 2015-05-18T14, 2015-05-18T14:05. */
 import type { ParsedComponents } from "chrono-node";
-import type { Wording } from "./wording.ts";
+import type { Wording } from "../wording.ts";
 
 export const UNITS = { month: 7, day: 10, hour: 13, minute: 16 } as const;
 export type Unit = keyof typeof UNITS;

@@ -6,8 +6,8 @@ import { covers, labelOf, periodsIn, UNITS } from "./periods.ts";
 import type { Unit } from "./periods.ts";
 import { takeThreshold } from "./threshold.ts";
 import type { Threshold } from "./threshold.ts";
-import { keysOf } from "./wording.ts";
-import type { Wording } from "./wording.ts";
+import { keysOf } from "../wording.ts";
+import type { Wording } from "../wording.ts";
 
 /** A stream, or a part of one. */
 export interface Selection {

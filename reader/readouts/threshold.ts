@@ -1,4 +1,4 @@
-import type { Wording } from "./wording.ts";
+import type { Wording } from "../wording.ts";
 
 const RELATIONS: [words: string, holds: (order: number) => boolean][] = [
   ["at least", (order) => order >= 0],

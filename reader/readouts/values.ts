@@ -4,8 +4,8 @@ import type { Value } from "../../state/index.ts";
 import type { Store } from "../../store/index.ts";
 import type { Readout, Worked } from "./readout.ts";
 import { relationOf, takeThreshold } from "./threshold.ts";
-import { keysOf } from "./wording.ts";
-import type { Wording } from "./wording.ts";
+import { keysOf } from "../wording.ts";
+import type { Wording } from "../wording.ts";
 
 /** More variables than this are not all listed. */
 const LISTED_VARIABLES = 60;

@@ -62,6 +62,14 @@ test("a file that grew replaces the finding of an event that was still open, and
   expect((await memory.status()).notes).toBe(2);
 });
 
+test("a value that is corrected in the file takes its finding with it", async () => {
+  const memory = await tempMemory();
+  const file = join(tempFolder({ "boiler.csv": csv(300, { 125: 937 }) }), "boiler.csv");
+  await memory.sense(file, DEFER);
+  writeFileSync(file, csv(300, {}));
+  expect(await memory.sense(file, DEFER)).toMatchObject({ findings: [], retracted: 1 });
+});
+
 test("a live stream's finding is stored while the stream goes on", async () => {
   const memory = await tempMemory();
   const stream = new PassThrough();
@@ -97,7 +105,8 @@ test("a latent-only store recovers findings under their masks, and code chooses 
     timeOf(125),
   ]);
   await memory.add("The night crew maintains the kiln.");
-  expect((await ask("Who maintains the kiln?"))[0]).toMatch(/night crew/i);
+  const { trace } = await memory.ask("Who maintains the kiln?");
+  expect(await memory.show(trace.steps[0]!.mask[0]!)).toMatchObject({ subject: null });
   for (const question of [
     "What was the spike in mixer?",
     "What was the drop in boiler?",

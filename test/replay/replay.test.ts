@@ -87,6 +87,9 @@ test("a draft from the user's series is an exercise, and a slip in one is named"
   expect(await loadExercise(path)).toMatchObject({
     logs: [{ file, anomalies: [{ series: "oven", value: anomaly.value }] }],
   });
+  await expect(replay({ logs: [{ file, anomalies: [{ time: "2001-01-01" }] }] })).rejects.toThrow(
+    /has no point of "oven"/,
+  );
   writeFileSync(path, "generate: 1\nwriter: 2\n");
   await expect(replay(path)).rejects.toThrow(/exercise\.yaml.*"writer"/);
 });

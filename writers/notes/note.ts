@@ -19,7 +19,8 @@ export interface NewNote {
   replaces?: NoteId[];
   /** By stream: what the note adds to its count, for as long as the note is live. */
   sketches?: [stream: string, sketch: Sketch][];
-  finding?: boolean;
+  /** The kind of event, for a finding. */
+  finding?: string;
   /** Names the long text that it is a passage of. */
   whole?: string;
   /** It stands more than once in its file, and `line` is the last. */

@@ -64,6 +64,13 @@ export class Wording {
     return /^\W*(is|are|was|were|do|does|did|has|have|had)\b/i.test(this.text);
   }
 
+  /** The text, with blanks for what was taken. */
+  get rest(): string {
+    const blanked = (text: string, { from, to }: Word): string =>
+      text.slice(0, from) + " ".repeat(to - from) + text.slice(to);
+    return this.#words.filter(({ taken }) => taken).reduce(blanked, this.text);
+  }
+
   /** Where a word that nothing else accounts for gives this cue. */
   placeOf(cue: Cue): number | undefined {
     return this.#words.find((word) => !word.taken && word.cue === cue)?.from;
