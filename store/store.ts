@@ -102,6 +102,13 @@ export class Store {
     this.db.scrub();
   }
 
+  /** The fragments of a note or a stream that no purge names yet. */
+  unpurged(id: string): FragmentId[] {
+    const sql = `SELECT fragment FROM note_fragments WHERE note = ?
+      UNION SELECT fragment FROM sketches WHERE note = ? OR stream = ? EXCEPT SELECT fragment FROM purged`;
+    return this.db.values(sql, id, id, id);
+  }
+
   /** Drops the derived index and builds it again from the set. */
   reindex(): void {
     this.db.write(() => {
@@ -129,8 +136,6 @@ export class Store {
 
   #purgeFragments(note: string): void {
     const meta = { kind: "retraction" as const, notes: [note], reason: "purged" as const };
-    const sql = `SELECT fragment FROM note_fragments WHERE note = ?
-      UNION SELECT fragment FROM sketches WHERE note = ? OR stream = ? EXCEPT SELECT fragment FROM purged`;
-    this.write([...batches(this.db.values<FragmentId>(sql, note, note, note))].map((purges) => ({ meta, purges })));
+    this.write([...batches(this.unpurged(note))].map((purges) => ({ meta, purges })));
   }
 }

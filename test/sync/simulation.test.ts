@@ -203,7 +203,7 @@ test(`five replicas end with equal digests and routes, whatever the network does
         digest: store.fragments.digest(),
         routes: QUESTIONS.map((question) => route(store.tagIndex(), tagger, question, 5).notes),
         lost: world.held.flatMap((ids) => [...ids]).filter((id) => store.fragments.lacks(id)),
-        unpurged: [...world.purged].flatMap((note) => store.notes.fragments(note)),
+        unpurged: [...world.purged].flatMap((note) => store.unpurged(note)),
       }));
       expect(views).toEqual(views.map(() => ({ digest, routes: views[0]!.routes, lost: [], unpurged: [] })));
       routed += views[0]!.routes.flat().length;
