@@ -23,7 +23,8 @@ export function routeNotes(
   return store.db.read(() => {
     const { terms, notes, chain } = route(store.tagIndex(filter), tagger, question, k);
     const load = (routed: RoutedNote): Candidate => ({ ...store.notes.live(routed.id)!, ...routed });
-    const candidates = notes.map(load);
+    // A finding is reached by its own tags, never by a hop from a note that happens to share a number with the question.
+    const candidates = notes.map(load).filter(({ card, matched }) => !card.finding || matched.length > 0);
     return {
       terms,
       notes: candidates,

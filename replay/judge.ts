@@ -30,12 +30,15 @@ export function expectedOf({ value, time }: FindingView, { expect }: Wording): s
   return expect === "value" ? String(value) : clockOf(Date.parse(time));
 }
 
-/** A time must be whole, with its date. A value must be the first number on its line, the series' name and times aside. */
+/** A time must be the first on its line, with its date, in either order. A value must be the first number on its line, the series' name and times aside. */
 export function says(text: string | null | undefined, finding: FindingView, wording: Wording): boolean {
   const expected = expectedOf(finding, wording);
   return (text ?? "").split("\n").some((line) => {
     const times = /\d{4}-\d\d-\d\d(?: \d\d:\d\d(?::\d\d(?:\.\d+)?)?)?/g;
-    if (wording.expect === "time") return line.match(times)?.[0] === expected;
+    if (wording.expect === "time")
+      return (
+        [/\d{4}-\d\d-\d\d/, /\d\d:\d\d(?::\d\d(?:\.\d+)?)?/].map((part) => part.exec(line)?.[0]).join(" ") === expected
+      );
     const whole = parseFinding(line);
     if (whole) return whole.value === finding.value;
     const number = /-?\d+(?:\.\d+)?(?:e[-+]?\d+)?/.exec(line.replace(finding.series, "").replace(times, ""));

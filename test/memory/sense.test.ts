@@ -43,6 +43,9 @@ test("an event gives one finding at its own time, tagged by descriptors and seri
     [],
   ]);
 
+  await memory.add("The boiler is in hall 14.", { ...DEFER, at: 0 });
+  expect(await found("What happened at 14:05?")).not.toContain(timeOf(125));
+
   const { digest } = await memory.status();
   expect(await memory.sense(file, DEFER)).toMatchObject({ added: 0, findings });
   expect((await memory.status()).digest).toBe(digest);

@@ -5,7 +5,7 @@ import { compareRuns, draftExercise, renderReport, replay } from "../../index.ts
 import type { ExerciseInput, FindingView, Progress } from "../../index.ts";
 import { loadExercise } from "../../replay/exercise.ts";
 import { generateLog } from "../../replay/generate.ts";
-import { missOf } from "../../replay/judge.ts";
+import { missOf, says } from "../../replay/judge.ts";
 import { commandIn, MODEL, tempFolder } from "../fixtures.ts";
 
 const WORDING = "What was the peak value of the anomaly in {series}?";
@@ -78,6 +78,12 @@ describe("a miss", () => {
   ])("is placed at %s", (stage, answer, trace, alone) => {
     expect(missOf(answer, trace, finding, { question: "", expect: "value" }, alone)).toBe(stage);
   });
+});
+
+test("a time is right with its date before or after it, and not without", () => {
+  const finding = { time: "2025-03-03T14:05:00.000Z" } as FindingView;
+  const answers = ["2025-03-03 14:05 UTC", "14:05 UTC on 2025-03-03", "14:05", "2025-03-03", "2025-03-03 14:06"];
+  expect(answers.filter((text) => says(text, finding, { question: "", expect: "time" }))).toEqual(answers.slice(0, 2));
 });
 
 test("a draft from the user's series is an exercise, and a slip in one is named", async () => {
