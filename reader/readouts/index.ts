@@ -92,6 +92,7 @@ export async function readOut(reads: () => Promise<Reads>, worked: Readouts): Pr
     if (!copied && !isYesOrNo(step.text)) (await reads()).grounded(reply);
     return step.rejected ? undefined : step.text;
   }
-  if (!agrees(step.text, worked)) step.rejected = "it is not what the readouts say";
-  return step.rejected ? given : step.text;
+  if (agrees(step.text, worked)) return step.text;
+  step.rejected = "it is not what the readouts say";
+  return verdict && "yes" in verdict ? `${verdict.yes ? "Yes" : "No"}. ${given}` : given;
 }

@@ -199,5 +199,6 @@ test("the real model answers from readouts in one pass, and a filter keeps them 
       steps: 1,
     });
   }
+  expect((await memory.ask("Were there more than 80 clients on 18 May?")).answer).toMatch(/^no\b/i);
   expect((await memory.ask("What is the mode now?", { scope: "ops" })).answer).toBeNull();
 });
