@@ -21,6 +21,8 @@ export interface Choice {
 export class Sequence {
   readonly #model: LlamaModel;
   #sequence: LlamaContextSequence | undefined;
+  /** The run that the sequence starts with, as it was restored. */
+  #base: Cells | undefined;
   /** Tokens that the model has processed, in all. */
   evaluated = 0;
 
@@ -32,6 +34,9 @@ export class Sequence {
   async reset(runs: Cells[], room: number): Promise<void> {
     const sequence = await this.#withCapacity(runs.reduce((sum, { count }) => sum + count, room));
     const [first, ...rest] = runs;
+    // Taking back what follows the prefix is much cheaper than moving the prefix through a file again.
+    if (first && first === this.#base && rest.length === 0) return this.rewind(sequence.nextTokenIndex - first.count);
+    this.#base = undefined;
     if (!first) return sequence.clearHistory();
     await withScratchFile(async (path) => {
       const file = await open(path, "wx");
@@ -42,6 +47,7 @@ export class Sequence {
       }
       await sequence.loadStateFromFile(path, { acceptRisk: true });
     });
+    this.#base = first;
   }
 
   /** A full context would shift its cells, so the room is secured beforehand. */
@@ -52,7 +58,7 @@ export class Sequence {
     }
     if (this.#sequence && cells < this.#sequence.contextSize) return this.#sequence;
     await this.#sequence?.context.dispose();
-    this.#sequence = undefined;
+    this.#sequence = this.#base = undefined;
     const context = await this.#model.createContext({
       contextSize: Math.min(limit, CONTEXT_STEP * Math.ceil((cells + 1) / CONTEXT_STEP)),
       // Left to itself it varies by machine, and changes the layout of the values.

@@ -87,6 +87,11 @@ describe("on SmolLM2", () => {
     expect(again).toEqual(first);
   });
 
+  test("a text's block is the same whatever was read before it", async () => {
+    await engine.answer({ blocks: [heron, marlin] }, QUESTION);
+    expect((await engine.encode(MARLIN)).equals(marlin)).toBe(true);
+  });
+
   test("a block restates its note, and no draft can change what it says", async () => {
     for (const draft of ["", MARLIN, HERON, "The Marlin database is gone."]) {
       expect((await engine.restate(marlin, draft)).text).toBe(MARLIN);
