@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { MasreadError, toMasreadError } from "../errors.ts";
 import { catalogFingerprint } from "../model/index.ts";
-import type { NoteId, Store } from "../store/index.ts";
+import type { NoteId } from "../store/index.ts";
 import type { NewNote, Outcome } from "../writers/index.ts";
 import { affordable, encodeEach } from "./encode.ts";
 import { prepare } from "./input.ts";
@@ -37,10 +37,6 @@ export interface AddResult extends Record<Outcome, number> {
   preview?: (Pick<NewNote, "text" | "subject" | "ref" | "line"> & { outcome: Outcome })[];
 }
 
-function lacksBlock(store: Store, id: NoteId, fingerprint: string | undefined): boolean {
-  return !store.blocks.of(id).some(({ model }) => model === fingerprint);
-}
-
 /** The notes are durable by now. A model that cannot be had only defers their blocks, unless `encode` insists. */
 async function encodeNow(
   replica: Replica,
@@ -50,7 +46,7 @@ async function encodeNow(
   const { store } = replica;
   // Without loading it, only a catalog model's fingerprint is known. For another, any block is taken to be its own.
   const fingerprint = catalogFingerprint(replica.model);
-  const bare = [...sizes.keys()].filter((id) => lacksBlock(store, id, fingerprint ?? store.blocks.of(id)[0]?.model));
+  const bare = [...sizes.keys()].filter((id) => !store.blocks.held(id, fingerprint));
   const defer = (deferredBecause: string): Partial<AddResult> => ({ deferred: bare.length, deferredBecause });
   if (bare.length === 0 && !options.encode) return {};
   if (options.defer) return defer("That was asked for.");
@@ -58,7 +54,7 @@ async function encodeNow(
   if (!options.encode && bytes > ENCODE_AT_ONCE_BYTES) return defer("The input is large.");
   try {
     const engine = await replica.engine(options);
-    const lacking = [...sizes.keys()].filter((id) => lacksBlock(store, id, engine.fingerprint));
+    const lacking = [...sizes.keys()].filter((id) => !store.blocks.held(id, engine.fingerprint));
     // A few new notes push out the least used blocks. A whole import must not push out its own.
     const ids = bytes > ENCODE_AT_ONCE_BYTES ? affordable(store, engine, lacking).ids : lacking;
     const encoded = await encodeEach(store, engine, ids, options);

@@ -8,7 +8,7 @@ import { encodeNote, sourceOf } from "../writers/index.ts";
 
 /** A damaged block is dropped if it can be fetched or made again. If it is the only form of its note, the damage is an error. */
 async function readHeld(store: Store, note: LiveNote, engine: Engine): Promise<Buffer | undefined> {
-  const held = store.blocks.of(note.id).find(({ model }) => model === engine.fingerprint);
+  const held = store.blocks.held(note.id, engine.fingerprint);
   if (!held) return undefined;
   try {
     const block = await store.blocks.read(held);

@@ -63,7 +63,7 @@ export async function encodeEach(store: Store, engine: Engine, ids: NoteId[], op
   for (const [done, id] of ids.entries()) {
     options.onProgress?.({ task: "Encoding", done, total: ids.length, unit: "notes" });
     const note = store.notes.live(id);
-    if (!note || store.blocks.of(id).some(({ model }) => model === engine.fingerprint)) continue;
+    if (!note || store.blocks.held(id, engine.fingerprint)) continue;
     await encodeNote(store, engine, note, options.signal);
     made++;
   }

@@ -70,6 +70,11 @@ export class Blocks {
     return this.#db.rows("SELECT hash, size, note, model FROM held_blocks WHERE note = ? ORDER BY hash", note);
   }
 
+  /** The note's block here for `model`, or for any model without it. */
+  held(note: NoteId, model: string | undefined): HeldBlock | undefined {
+    return this.of(note).find((block) => model === undefined || block.model === model);
+  }
+
   /** Live notes with a source here and no block here, newest first: none for `model`, or none at all without it. */
   lacking(model?: string): NoteId[] {
     return this.#db.values(

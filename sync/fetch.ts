@@ -21,7 +21,7 @@ export function fetchBlock(
   model: string,
   { signal }: { signal?: AbortSignal } = {},
 ): Promise<boolean> {
-  const held = (): boolean => store.blocks.of(note).some((block) => block.model === model);
+  const held = (): boolean => store.blocks.held(note, model) !== undefined;
   return guarded(signal, async () => {
     const remote = loadRemote(store);
     if (!remote || Date.now() < (restingUntil.get(store) ?? 0)) return held();

@@ -22,8 +22,7 @@ export async function encodeNote(store: Store, engine: Engine, note: LiveNote, s
   const bytes = await engine.encode(sourceOf(note)!, signal);
   await store.blocks.stage({ note: note.id, model, bytes }, (block) =>
     store.db.write(() => {
-      const held = store.blocks.of(note.id).some((other) => other.model === model);
-      if (held || store.notes.retraction(note.id)) return;
+      if (store.blocks.held(note.id, model) || store.notes.retraction(note.id)) return;
       if (!store.readOnly && !store.notes.namedBlocks(note.id).some((named) => named.model === model)) {
         store.write([{ meta: { ...bareMeta(note), model }, payload: { modelName: engine.name }, block }]);
       }

@@ -69,7 +69,7 @@ async function writeLatent(note: NewNote, writing: Writing): Promise<void> {
   if (outcome === "skipped") return commit([note], writing);
   const engine = await writing.engine();
   const model = engine.fingerprint;
-  const held = store.blocks.of(id).find((block) => block.model === model);
+  const held = store.blocks.held(id, model);
   // Adding the text again is the one way to mend a damaged block here.
   if (held && (await store.blocks.read(held).catch(() => store.blocks.drop(held.hash)))) return commit([note], writing);
 
