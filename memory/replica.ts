@@ -1,12 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { MasreadError } from "../errors.ts";
-import { canonicalModel, DEFAULT_MODEL, loadEngine } from "../model/index.ts";
+import { canonicalModel, DEFAULT_MODEL } from "../model/index.ts";
 import type { Engine } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
 import { Tagger } from "../routing/index.ts";
 import { openStore, storeExists } from "../store/index.ts";
 import type { Founding, Store } from "../store/index.ts";
+import { Engines } from "./engines.ts";
 
 export const STORE_NAME = ".masread";
 
@@ -33,9 +34,7 @@ export class Replica {
   readonly path: string;
   #model: string | undefined;
   #opened: { store: Store; tagger: Tagger } | undefined;
-  #engine: { model: string; loading: Promise<Engine> } | undefined;
-  /** Engines of a model that is no longer chosen. A call may still be using one. */
-  readonly #retired: Promise<Engine>[] = [];
+  readonly #engines = new Engines();
 
   constructor(path: string | undefined, model: string | undefined) {
     this.path = resolve(path ?? locateStore());
@@ -104,28 +103,12 @@ export class Replica {
     this.#model = undefined;
   }
 
-  async engine({ signal, onProgress }: CallOptions): Promise<Engine> {
-    const { model } = this;
-    const shared = this.#engine?.model === model;
-    if (!shared) {
-      if (this.#engine) this.#retired.push(this.#engine.loading);
-      this.#engine = { model, loading: loadEngine(model, { signal, onProgress }) };
-    }
-    const current = this.#engine!;
-    try {
-      return await current.loading;
-    } catch (error) {
-      if (this.#engine === current) this.#engine = undefined;
-      // The call that began the load may have been cancelled, and this one has not.
-      if (shared && !signal?.aborted) return this.engine({ signal, onProgress });
-      throw error;
-    }
+  engine(options: CallOptions): Promise<Engine> {
+    return this.#engines.get(this.model, options);
   }
 
   async close(): Promise<void> {
     this.closeStore();
-    const loads = [...this.#retired.splice(0), ...(this.#engine ? [this.#engine.loading] : [])];
-    this.#engine = undefined;
-    for (const load of await Promise.allSettled(loads)) if (load.status === "fulfilled") await load.value.close();
+    await this.#engines.close();
   }
 }

@@ -11,6 +11,7 @@ import { sweepScratch } from "./scratch.ts";
 import { Sequence } from "./sequence.ts";
 import { frameOf } from "./template.ts";
 import type { Frame } from "./template.ts";
+import { Turns } from "./turns.ts";
 
 /** Room for a sentence, a long path or a command line. */
 const ANSWER_TOKENS = 64;
@@ -43,7 +44,7 @@ export class Engine {
   readonly #sequence: Sequence;
   readonly #frame: Frame;
   readonly #prefix: Cells;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   private constructor(file: ModelFile, model: LlamaModel, sequence: Sequence, frame: Frame, prefix: Cells) {
     this.name = file.name;
@@ -80,12 +81,12 @@ export class Engine {
 
   /** The cells of a text after the prefix, at full precision. */
   cells(text: string, signal?: AbortSignal): Promise<Cells> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const tokens = this.#tokens(text);
       await this.#sequence.reset([this.#prefix], tokens.length);
       await this.#sequence.feed(tokens, 0, signal);
       return this.#sequence.cells(this.#prefix.count);
-    });
+    }, signal);
   }
 
   async encode(text: string, signal?: AbortSignal): Promise<Buffer> {
@@ -106,28 +107,22 @@ export class Engine {
   }
 
   close(): Promise<void> {
-    return this.#inTurn(() => this.#model.dispose());
+    return this.#turns.take(() => this.#model.dispose());
   }
 
   #read(blocks: Buffer[], prompt: Token[], decoding: Decoding): Promise<Reading> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const runs = [this.#prefix, ...blocks.map((block) => unpackBlock(block, this.#prefix))];
       await this.#sequence.reset(runs, prompt.length + decoding.maxTokens + DRAFT_TOKENS);
       const before = this.#sequence.evaluated;
       const { text, probabilities } = await decode(this.#model, this.#sequence, prompt, decoding);
       const confidence = Math.exp(probabilities.reduce((sum, p) => sum + Math.log(p), 0) / probabilities.length);
       return { text, confidence, promptTokens: prompt.length, evaluatedTokens: this.#sequence.evaluated - before };
-    });
+    }, decoding.signal);
   }
 
   /** Control tokens that a user's text spells out stay plain text. */
   #tokens(text: string): Token[] {
     return this.#model.tokenize(text.toWellFormed().normalize(), false, "trimLeadingSpace");
-  }
-
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
   }
 }
