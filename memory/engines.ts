@@ -1,18 +1,28 @@
-import { loadEngine } from "../model/index.ts";
+import { MasreadError } from "../errors.ts";
+import { findModel, loadEngine } from "../model/index.ts";
 import type { Engine } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
+
+export interface Loading {
+  download?: boolean;
+}
 
 /** The language model of one handle, loaded when it is first needed and shared by its calls. */
 export class Engines {
   #current: { model: string; loading: Promise<Engine> } | undefined;
   /** Engines of a model that is no longer chosen. A call may still be using one. */
   readonly #retired: Promise<Engine>[] = [];
+  readonly #download: boolean;
+
+  constructor({ download = true }: Loading) {
+    this.#download = download;
+  }
 
   async get(model: string, { signal, onProgress }: CallOptions): Promise<Engine> {
     const shared = this.#current?.model === model;
     if (!shared) {
       if (this.#current) this.#retired.push(this.#current.loading);
-      this.#current = { model, loading: loadEngine(model, { signal, onProgress }) };
+      this.#current = { model, loading: this.#load(model, { signal, onProgress }) };
     }
     const current = this.#current!;
     try {
@@ -23,6 +33,16 @@ export class Engines {
       if (shared && !signal?.aborted) return this.get(model, { signal, onProgress });
       throw error;
     }
+  }
+
+  async #load(model: string, options: CallOptions): Promise<Engine> {
+    if (!this.#download && !(await findModel(model))) {
+      throw new MasreadError(
+        "MODEL_UNAVAILABLE",
+        `The model ${model} is not on this machine. \`masread encode\` fetches it.`,
+      );
+    }
+    return loadEngine(model, options);
   }
 
   async close(): Promise<void> {

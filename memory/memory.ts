@@ -1,4 +1,5 @@
 import { MasreadError, toMasreadError } from "../errors.ts";
+import { fetchModel } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
 import { revokeInvite } from "../sync/index.ts";
 import type { Intake, SyncReport } from "../sync/index.ts";
@@ -35,6 +36,8 @@ export interface MemoryOptions {
   model?: string;
   /** With `false`, a missing store is made only by the first write, and reading it fails with `NO_STORE`. */
   create?: boolean;
+  /** With `false`, only `encode` downloads a model. Other calls do without one that is not on this machine, or fail at once. */
+  download?: boolean;
   /** Stay in sync with the store's relay until the memory is closed. */
   watch?: boolean | WatchOptions;
 }
@@ -47,9 +50,9 @@ export class Memory {
   readonly #closing = new AbortController();
   readonly state: StateCalls = stateCalls((work) => this.#run(work));
 
-  constructor({ path, model, create = true, watch }: MemoryOptions) {
+  constructor({ path, model, create = true, download, watch }: MemoryOptions) {
     if (path === "") throw new MasreadError("INVALID_INPUT", "The store's path is empty.");
-    this.#replica = new Replica(path, model);
+    this.#replica = new Replica(path, model, { download });
     if (create) this.#replica.create();
     if (watch) this.#background = new BackgroundSync(this.#replica, watch === true ? {} : watch);
     this.#background?.start();
@@ -76,7 +79,10 @@ export class Memory {
 
   /** Fetches and loads the model, and makes the blocks that are lacking, within the disk budget. */
   encode(options: EncodeOptions = {}): Promise<EncodeResult> {
-    return this.#run((replica) => encode(replica, options));
+    return this.#run(async (replica) => {
+      if (!replica.download && replica.exists) await fetchModel(replica.model, options);
+      return encode(replica, options);
+    });
   }
 
   /** The notes that a question routes to. It never loads the model. */

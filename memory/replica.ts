@@ -8,6 +8,7 @@ import { Tagger } from "../routing/index.ts";
 import { openStore, storeExists } from "../store/index.ts";
 import type { Founding, Store } from "../store/index.ts";
 import { Engines } from "./engines.ts";
+import type { Loading } from "./engines.ts";
 
 export const STORE_NAME = ".masread";
 
@@ -34,9 +35,13 @@ export class Replica {
   readonly path: string;
   #model: string | undefined;
   #opened: { store: Store; tagger: Tagger } | undefined;
-  readonly #engines = new Engines();
+  /** Whether a call may wait for a model's download. */
+  readonly download: boolean;
+  readonly #engines: Engines;
 
-  constructor(path: string | undefined, model: string | undefined) {
+  constructor(path: string | undefined, model: string | undefined, loading: Loading = {}) {
+    this.download = loading.download ?? true;
+    this.#engines = new Engines(loading);
     this.path = resolve(path ?? locateStore());
     const chosen = model ?? (process.env["MASREAD_MODEL"] || undefined);
     this.#model = chosen === undefined ? undefined : canonicalModel(chosen);
