@@ -107,7 +107,7 @@ export class Engine {
   }
 
   close(): Promise<void> {
-    return this.#turns.take(() => this.#model.dispose());
+    return this.#turns.after(() => this.#model.dispose());
   }
 
   #read(blocks: Buffer[], prompt: Token[], decoding: Decoding): Promise<Reading> {

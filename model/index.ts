@@ -5,3 +5,4 @@ export type { Engine, Evidence, Reading, Watch } from "./engine.ts";
 export { checkModel, loadEngine } from "./load.ts";
 export { catalogFingerprint, fetchModel, findModel } from "./locate.ts";
 export { LATER, noteText, UNKNOWN } from "./recipe.ts";
+export { Queue } from "./turns.ts";
