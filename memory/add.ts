@@ -38,7 +38,7 @@ export interface AddResult extends Record<Outcome, number> {
 }
 
 /** The notes are durable by now. A model that cannot be had only defers their blocks, unless `encode` insists. */
-async function encodeNow(
+export async function encodeNow(
   replica: Replica,
   sizes: Map<NoteId, number>,
   options: AddOptions,

@@ -118,7 +118,7 @@ export function count(store: Store, streams: string | string[], { groups }: Grou
   return { ...union(sides.flatMap((side) => [...side.values()])), groups: byGroup(sides, groups, union) };
 }
 
-function figuresOf([first, second]: Sketch[]): OverlapFigures {
+export function figuresOf([first, second]: Sketch[]): OverlapFigures {
   const { exact, union, intersection, jaccard, firstInSecond: containment } = overlapOf(first!, second!);
   const all = Object.entries({ union, intersection, jaccard, containment });
   return {

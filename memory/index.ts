@@ -6,7 +6,15 @@ export type { EncodeOptions, EncodeResult, Estimate } from "./encode.ts";
 export type { AddInput, FilesInput, NoteInput } from "./input.ts";
 export { openMemory } from "./memory.ts";
 export type { Memory, MemoryOptions } from "./memory.ts";
-export type { ForgetOptions, ForgetResult, ListOptions, ListResult, ShowResult } from "./notes.ts";
+export type {
+  ForgetOptions,
+  ForgetResult,
+  HistoryOfNote,
+  ListOptions,
+  ListResult,
+  ScopeOptions,
+  ShowResult,
+} from "./notes.ts";
 export type { FilterOptions, Time } from "./options.ts";
 export type { InitOptions, StatusResult, VerifyResult } from "./status.ts";
 export type { NoteView } from "./views.ts";
@@ -34,3 +42,6 @@ export type { ExportOptions, ExportResult, MergeResult } from "./exchange.ts";
 export type { JoinOptions, JoinResult } from "./join.ts";
 export type { BlockOptions, InviteOptions, InviteResult, InvitesResult, SyncOptions, WatchOptions } from "./sync.ts";
 export type { FindingView, SenseOptions, SenseResult } from "./sense.ts";
+export type { Activity } from "./activity.ts";
+export type { FindingsResult, StoredFinding } from "./findings.ts";
+export type { StreamsResult } from "./streams.ts";

@@ -1,24 +1,40 @@
+import { z } from "zod";
 import { MasreadError, toMasreadError } from "../errors.ts";
 import { fetchModel } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
 import { revokeInvite } from "../sync/index.ts";
 import type { Intake, SyncReport } from "../sync/index.ts";
 import type { Input, SeriesInput } from "../writers/index.ts";
+import { changesOf } from "./activity.ts";
+import type { Activity } from "./activity.ts";
 import { add } from "./add.ts";
 import type { AddOptions, AddResult } from "./add.ts";
 import { ask, recall } from "./ask.ts";
 import type { AskOptions, AskResult, RecallOptions, RecallResult } from "./ask.ts";
+import { Behind } from "./behind.ts";
 import { count, overlap, sketch } from "./counts.ts";
 import type { CountResult, GroupOptions, OverlapResult, SketchOptions, SketchResult } from "./counts.ts";
 import { encode } from "./encode.ts";
 import type { EncodeOptions, EncodeResult } from "./encode.ts";
+import { isAbsent } from "./engines.ts";
+import { findings } from "./findings.ts";
+import type { FindingsResult } from "./findings.ts";
 import type { AddInput } from "./input.ts";
 import { exportTo, importFrom, merge } from "./exchange.ts";
 import type { ExportOptions, ExportResult, MergeResult } from "./exchange.ts";
 import { join } from "./join.ts";
 import type { JoinOptions, JoinResult } from "./join.ts";
-import { forget, list, show } from "./notes.ts";
-import type { ForgetOptions, ForgetResult, ListOptions, ListResult, ShowResult } from "./notes.ts";
+import { forget, history, list, show } from "./notes.ts";
+import type {
+  ForgetOptions,
+  ForgetResult,
+  HistoryOfNote,
+  ListOptions,
+  ListResult,
+  ScopeOptions,
+  ShowResult,
+} from "./notes.ts";
+import { checked } from "./options.ts";
 import { Replica } from "./replica.ts";
 import { sense } from "./sense.ts";
 import type { SenseOptions, SenseResult } from "./sense.ts";
@@ -26,8 +42,15 @@ import { stateCalls } from "./state.ts";
 import type { StateCalls } from "./state.ts";
 import { init, status, verify } from "./status.ts";
 import type { InitOptions, StatusResult, VerifyResult } from "./status.ts";
+import { streams } from "./streams.ts";
+import type { StreamsResult } from "./streams.ts";
 import { BackgroundSync, invite, invites, sync } from "./sync.ts";
 import type { BlockOptions, InviteOptions, InviteResult, InvitesResult, SyncOptions, WatchOptions } from "./sync.ts";
+
+/** How soon a watching memory notices that another process has given its store a relay. */
+const FOLLOW_MS = 1000;
+
+const IdleTime = z.union([z.number().min(0), z.literal(Infinity)]).optional();
 
 export interface MemoryOptions {
   /** The store's folder. By default `MASREAD_STORE`, else the nearest `.masread` upwards, else a new one. */
@@ -36,8 +59,12 @@ export interface MemoryOptions {
   model?: string;
   /** With `false`, a missing store is made only by the first write, and reading it fails with `NO_STORE`. */
   create?: boolean;
-  /** With `false`, only `encode` downloads a model. Other calls do without one that is not on this machine, or fail at once. */
+  /** With `false`, only `download` and `encode` fetch a model. Other calls do without one that is not on this machine, or fail at once. */
   download?: boolean;
+  /** `add` answers once its notes are durable, and their blocks are made in the background until the memory is closed. */
+  encodeBehind?: boolean;
+  /** The model is unloaded when no call has needed it for this long. The default is ten minutes. */
+  idleMs?: number;
   /** Stay in sync with the store's relay until the memory is closed. */
   watch?: boolean | WatchOptions;
 }
@@ -47,15 +74,23 @@ export class Memory {
   readonly #replica: Replica;
   readonly #running = new Set<Promise<unknown>>();
   readonly #background: BackgroundSync | undefined;
+  readonly #behind: Behind | undefined;
   readonly #closing = new AbortController();
+  readonly #following: NodeJS.Timeout | undefined;
+  /** The calls under way for which the background sync rests. */
+  #resting = 0;
   readonly state: StateCalls = stateCalls((work) => this.#run(work));
 
-  constructor({ path, model, create = true, download, watch }: MemoryOptions) {
+  constructor({ path, model, create = true, download, encodeBehind, idleMs, watch }: MemoryOptions) {
     if (path === "") throw new MasreadError("INVALID_INPUT", "The store's path is empty.");
-    this.#replica = new Replica(path, model, { download });
+    this.#replica = new Replica(path, model, { download, idleMs: checked(IdleTime, idleMs, "idleMs") });
     if (create) this.#replica.create();
-    if (watch) this.#background = new BackgroundSync(this.#replica, watch === true ? {} : watch);
-    this.#background?.start();
+    if (encodeBehind) this.#behind = new Behind(this.#replica, this.#closing.signal);
+    if (!watch) return;
+    this.#background = new BackgroundSync(this.#replica, watch === true ? {} : watch);
+    this.#background.start();
+    // A store that cannot be opened fails the next call, which has someone to tell.
+    this.#following = setInterval(() => void this.#follow().catch(() => {}), FOLLOW_MS).unref();
   }
 
   get path(): string {
@@ -74,12 +109,17 @@ export class Memory {
 
   /** Stores a note, many notes, or files. When it resolves, they are durable. */
   add(input: AddInput, options: AddOptions = {}): Promise<AddResult> {
-    return this.#run((replica) => add(replica, input, options));
+    return this.#withModel((replica) => this.#behind?.add(input, options) ?? add(replica, input, options));
+  }
+
+  /** Brings the model to this machine, without loading it. */
+  download(options: CallOptions = {}): Promise<void> {
+    return this.#run(async ({ model }) => void (await fetchModel(model, options)));
   }
 
   /** Fetches and loads the model, and makes the blocks that are lacking, within the disk budget. */
   encode(options: EncodeOptions = {}): Promise<EncodeResult> {
-    return this.#run(async (replica) => {
+    return this.#withModel(async (replica) => {
       if (!replica.download && replica.exists) await fetchModel(replica.model, options);
       return encode(replica, options);
     });
@@ -91,7 +131,7 @@ export class Memory {
   }
 
   ask(question: string, options: AskOptions = {}): Promise<AskResult> {
-    return this.#run((replica) => ask(replica, question, options));
+    return this.#withModel((replica) => ask(replica, question, options));
   }
 
   list(options: ListOptions = {}): Promise<ListResult> {
@@ -99,8 +139,13 @@ export class Memory {
   }
 
   /** A note, live or not. Any unique prefix is an id. */
-  show(id: string): Promise<ShowResult> {
-    return this.#run(({ store }) => show(store, id));
+  show(id: string, options: ScopeOptions = {}): Promise<ShowResult> {
+    return this.#run(({ store }) => show(store, id, options));
+  }
+
+  /** The versions of a note, through its replacements. */
+  history(id: string, options: ScopeOptions = {}): Promise<HistoryOfNote> {
+    return this.#run(({ store }) => history(store, id, options));
   }
 
   /** Takes notes, or a whole stream, out of routes, counts and answers. */
@@ -122,20 +167,48 @@ export class Memory {
     return this.#run(({ store }) => overlap(store, first, second, options));
   }
 
+  /** Every stream with its count, and the overlaps among the largest. */
+  streams(): Promise<StreamsResult> {
+    return this.#run(({ store }) => streams(store));
+  }
+
   /** Finds the anomalies in time series, from files or live streams, and stores a finding for each. */
   sense(inputs: SeriesInput | SeriesInput[], options: SenseOptions = {}): Promise<SenseResult> {
-    return this.#run((replica) => sense(replica, inputs, options));
+    return this.#withModel((replica) => sense(replica, inputs, options));
+  }
+
+  /** The live notes that `sense` wrote. */
+  findings(options: ListOptions = {}): Promise<FindingsResult> {
+    return this.#run((replica) => findings(replica, options));
   }
 
   status(): Promise<StatusResult> {
     return this.#run((replica) => status(replica, this.#background?.error?.message));
   }
 
+  activity(): Promise<Activity> {
+    return this.#run(async ({ engines, model }) => ({
+      model: engines.state !== "loaded" && (await isAbsent(model)) ? "absent" : engines.state,
+      encoding: this.#behind?.backlog ?? 0,
+      encodingError: this.#behind?.error,
+    }));
+  }
+
+  /** Yields at once, and soon after any process changes the store, or this memory's activity or sync state changes. */
+  changes({ signal }: CallOptions = {}): AsyncGenerator<void> {
+    const look = (replica: Replica): string =>
+      [
+        replica.exists && replica.store.db.revision,
+        replica.engines.state,
+        this.#behind?.backlog,
+        this.#background?.error?.message,
+      ].join();
+    return changesOf(() => this.#run(look), this.#untilClosing(signal));
+  }
+
   /** When it resolves, the relay durably holds all that was written before, but for what it lists as `refused`. */
   sync(options: SyncOptions = {}): Promise<SyncReport> {
-    const signal = options.watch
-      ? AbortSignal.any([this.#closing.signal, ...(options.signal ? [options.signal] : [])])
-      : options.signal;
+    const signal = options.watch ? this.#untilClosing(options.signal) : options.signal;
     return this.#instead((replica) => sync(replica, { ...options, signal }));
   }
 
@@ -155,7 +228,7 @@ export class Memory {
 
   /** Makes this folder a replica of the invite's store, and syncs. Notes that are here are carried over. */
   join(line: string, options: JoinOptions = {}): Promise<JoinResult> {
-    return this.#instead((replica) => join(replica, line, options));
+    return this.#instead((replica) => replica.engines.using(() => join(replica, line, options)));
   }
 
   export(file: string, options: ExportOptions = {}): Promise<ExportResult> {
@@ -163,11 +236,11 @@ export class Memory {
   }
 
   import(file: string, options: BlockOptions = {}): Promise<Intake> {
-    return this.#run((replica) => importFrom(replica, file, options));
+    return this.#withModel((replica) => importFrom(replica, file, options));
   }
 
   merge(folder: string, options: BlockOptions = {}): Promise<MergeResult> {
-    return this.#run((replica) => merge(replica, folder, options));
+    return this.#withModel((replica) => merge(replica, folder, options));
   }
 
   /** Checks every hash, signature and seal. Damage is reported in the result, not thrown. */
@@ -178,22 +251,49 @@ export class Memory {
   /** Waits for the calls under way, then frees the model and the database. */
   async close(): Promise<void> {
     this.#closing.abort();
+    clearInterval(this.#following);
     await Promise.allSettled(this.#running);
+    await this.#behind?.drained();
     await this.#background?.stop();
     await this.#replica.close();
+  }
+
+  #untilClosing(signal: AbortSignal | undefined): AbortSignal {
+    return AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
   }
 
   /** For a call that may change the relay or the store: the background sync rests meanwhile, and then starts afresh. */
   #instead<Result>(work: (replica: Replica) => Promise<Result>): Promise<Result> {
     return this.#run(async (replica) => {
+      this.#resting++;
       await this.#background?.pause();
-      return work(replica).finally(() => this.#background?.start());
+      return work(replica).finally(() => --this.#resting === 0 && this.#background?.start());
     });
+  }
+
+  #follow(): Promise<void> {
+    return this.#run(async () => {
+      if (this.#background!.outdated) await this.#background!.pause();
+      if (this.#resting === 0) this.#background!.start();
+    });
+  }
+
+  #withModel<Result>(work: (replica: Replica) => Promise<Result>): Promise<Result> {
+    return this.#run((replica) => replica.engines.using(() => work(replica)));
+  }
+
+  /** Another process may have put a new store at the path. What is written to the old one would never be seen again. */
+  async #current(): Promise<Replica> {
+    if (this.#replica.displaced) {
+      await this.#background?.pause();
+      if (this.#replica.displaced) this.#replica.closeStore();
+    }
+    return this.#replica;
   }
 
   async #run<Result>(work: (replica: Replica) => Result | Promise<Result>): Promise<Result> {
     if (this.#closing.signal.aborted) throw new MasreadError("CLOSED", "This memory is closed.");
-    const running = Promise.resolve(this.#replica).then(work);
+    const running = this.#current().then(work);
     this.#running.add(running);
     try {
       return await running;

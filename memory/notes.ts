@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { NoteId, Reason, Store } from "../store/index.ts";
+import { MasreadError } from "../errors.ts";
+import type { Filter, NoteId, Reason, Store } from "../store/index.ts";
 import { forgetStream } from "./counts.ts";
 import { checked, FILTER_OPTIONS, refuseUnknown, toFilter } from "./options.ts";
 import type { FilterOptions } from "./options.ts";
@@ -9,6 +10,8 @@ import type { NoteView } from "./views.ts";
 export interface ListOptions extends FilterOptions {
   /** The most notes to return. By default, all. */
   limit?: number;
+  /** How many of the newest to skip. */
+  offset?: number;
 }
 
 export interface ListResult {
@@ -26,7 +29,17 @@ export interface ShowResult extends NoteView {
   blocks: { model: string; bytes: number }[];
 }
 
-export interface ForgetOptions {
+export interface HistoryOfNote {
+  /** The note, what it replaced, what replaced it, and so on in both directions. Oldest first. */
+  versions: ShowResult[];
+}
+
+export interface ScopeOptions {
+  /** Notes of other scopes are as if they were not there: they are not found, not named and not changed. */
+  scope?: string;
+}
+
+export interface ForgetOptions extends ScopeOptions {
   /** Also delete its text, tags, blocks and cached readings from the disk. */
   purge?: boolean;
 }
@@ -36,46 +49,80 @@ export interface ForgetResult {
   purged: boolean;
 }
 
-const Listing = z.object({ limit: z.int().min(1).optional() });
+const Listing = z.object({ limit: z.int().min(1).optional(), offset: z.int().min(0).default(0) });
 
-function resolve(store: Store, prefix: string): NoteId {
-  return store.notes.resolve(checked(z.string(), prefix, "id"));
+export function toPage(options: ListOptions): { filter: Filter; limit?: number; offset: number } {
+  refuseUnknown(options, `limit offset ${FILTER_OPTIONS}`);
+  return { ...checked(Listing, options, "options"), filter: toFilter(options) };
+}
+
+function toScope(options: ScopeOptions, others = ""): string | undefined {
+  refuseUnknown(options, `scope signal onProgress ${others}`.trim());
+  return toFilter({ scope: options.scope }).scope;
+}
+
+function resolve(store: Store, prefix: string, scope: string | undefined): NoteId {
+  return store.notes.resolve(checked(z.string(), prefix, "id"), scope);
+}
+
+function within(store: Store, ids: NoteId[], scope: string | undefined): NoteId[] {
+  return scope === undefined ? ids : ids.filter((id) => store.notes.get(id)?.card?.scope === scope);
 }
 
 export function list(store: Store, options: ListOptions): ListResult {
-  refuseUnknown(options, `limit ${FILTER_OPTIONS}`);
-  const { limit } = checked(Listing, options, "options");
-  const filter = toFilter(options);
+  const { filter, limit, offset } = toPage(options);
   return store.db.read(() => ({
-    notes: store.notes.list(filter, limit).map((id) => viewOf(store, store.notes.get(id)!, filter)),
+    notes: store.notes.list(filter, limit, offset).map((id) => viewOf(store, store.notes.get(id)!, filter)),
     total: store.notes.count(filter),
   }));
 }
 
-export function show(store: Store, prefix: string): ShowResult {
-  const id = resolve(store, prefix);
+function detailsOf(store: Store, id: NoteId, scope: string | undefined): ShowResult {
   const note = store.notes.get(id)!;
   return {
-    ...viewOf(store, note),
+    ...viewOf(store, note, { scope }),
     state: note.retracted ?? "live",
-    replaces: store.notes.replaces(id),
-    replacedBy: store.notes.replacedBy(id),
+    replaces: within(store, store.notes.replaces(id), scope),
+    replacedBy: within(store, store.notes.replacedBy(id), scope),
     blocks: store.blocks.of(id).map(({ model, size }) => ({ model, bytes: size })),
   };
+}
+
+export function show(store: Store, prefix: string, options: ScopeOptions): ShowResult {
+  const scope = toScope(options);
+  return detailsOf(store, resolve(store, prefix, scope), scope);
+}
+
+export function history(store: Store, prefix: string, options: ScopeOptions): HistoryOfNote {
+  const scope = toScope(options);
+  return store.db.read(() => {
+    const kin = new Set([resolve(store, prefix, scope)]);
+    for (const id of kin)
+      for (const other of within(store, [...store.notes.replaces(id), ...store.notes.replacedBy(id)], scope))
+        kin.add(other);
+    // A replacement is of a later generation than what it replaces, whatever the clocks said. It may also arrive first.
+    const notes = [...kin]
+      .flatMap((id) => store.notes.get(id) ?? [])
+      .sort((a, b) => a.generation - b.generation || (a.at ?? 0) - (b.at ?? 0) || (a.id < b.id ? -1 : 1));
+    return { versions: notes.map(({ id }) => detailsOf(store, id, scope)) };
+  });
 }
 
 /** The same text may be stored under several ids, from when it was retired and came back, or had another heading. All go. */
 export function forget(
   store: Store,
   target: string | string[] | { stream: string },
-  { purge = false }: ForgetOptions,
+  options: ForgetOptions,
 ): ForgetResult {
-  if (typeof target === "object" && target !== null && "stream" in target)
+  const { purge = false } = options;
+  const scope = toScope(options, "purge");
+  if (typeof target === "object" && target !== null && "stream" in target) {
+    if (scope !== undefined) throw new MasreadError("INVALID_INPUT", "A stream is in no scope.");
     return { ids: forgetStream(store, target.stream, purge), purged: purge };
-  const named = [target].flat().flatMap((prefix) => store.notes.passages(resolve(store, prefix)));
-  const ids = [
-    ...new Set([...named, ...named.flatMap((id) => [...store.notes.generations(id), ...store.notes.formerCopies(id)])]),
-  ];
+  }
+  const named = [target].flat().flatMap((prefix) => store.notes.passages(resolve(store, prefix, scope)));
+  const copies = named.flatMap((id) => [...store.notes.generations(id), ...store.notes.formerCopies(id)]);
+  const ids = [...new Set([...named, ...within(store, copies, scope)])];
   if (purge) store.purge(ids);
   else
     store.retract(

@@ -37,11 +37,11 @@ export class Replica {
   #opened: { store: Store; tagger: Tagger } | undefined;
   /** Whether a call may wait for a model's download. */
   readonly download: boolean;
-  readonly #engines: Engines;
+  readonly engines: Engines;
 
   constructor(path: string | undefined, model: string | undefined, loading: Loading = {}) {
     this.download = loading.download ?? true;
-    this.#engines = new Engines(loading);
+    this.engines = new Engines(loading);
     this.path = resolve(path ?? locateStore());
     const chosen = model ?? (process.env["MASREAD_MODEL"] || undefined);
     this.#model = chosen === undefined ? undefined : canonicalModel(chosen);
@@ -49,6 +49,11 @@ export class Replica {
 
   get exists(): boolean {
     return storeExists(this.path);
+  }
+
+  /** Whether the open store is no longer the one at the path, as after another process's `join`. */
+  get displaced(): boolean {
+    return this.#opened?.store.db.displaced ?? false;
   }
 
   /** The folder that files are named from. */
@@ -109,11 +114,11 @@ export class Replica {
   }
 
   engine(options: CallOptions): Promise<Engine> {
-    return this.#engines.get(this.model, options);
+    return this.engines.get(this.model, options);
   }
 
   async close(): Promise<void> {
     this.closeStore();
-    await this.#engines.close();
+    await this.engines.close();
   }
 }

@@ -102,7 +102,7 @@ export class BackgroundSync {
   error: MasreadError | undefined;
   readonly #replica: Replica;
   readonly #options: WatchOptions;
-  #running: { controller: AbortController; ended: Promise<unknown> } | undefined;
+  #running: { controller: AbortController; ended: Promise<unknown>; remote: string } | undefined;
 
   constructor(replica: Replica, options: WatchOptions) {
     this.#replica = replica;
@@ -130,7 +130,16 @@ export class BackgroundSync {
       this.error = toMasreadError(cause);
       onError?.(this.error);
     });
-    this.#running = { controller, ended };
+    this.#running = { controller, ended, remote: this.#remote };
+  }
+
+  get #remote(): string {
+    return JSON.stringify(this.#replica.store.settings.get("remote"));
+  }
+
+  /** Whether another process has given the store another relay or token since the start. */
+  get outdated(): boolean {
+    return this.#running !== undefined && this.#running.remote !== this.#remote;
   }
 
   async pause(): Promise<void> {

@@ -1,4 +1,5 @@
 import Sqlite from "better-sqlite3";
+import { statSync } from "node:fs";
 import { codeOf, MasreadError } from "../errors.ts";
 
 type Value = string | number | Uint8Array | null;
@@ -10,10 +11,12 @@ const BUSY_TIMEOUT_MS = 120_000;
 export class Database {
   readonly #connection: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement<Value[]>>();
+  readonly #inode: bigint | undefined;
 
   /** `format` is the highest `user_version` that the caller understands. A higher one is refused before any write. */
   constructor(path: string, format: number) {
     this.#connection = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
+    this.#inode = this.#inodeAtPath;
     try {
       const found = this.format;
       if (found > format) {
@@ -41,6 +44,20 @@ export class Database {
 
   get format(): number {
     return this.value<number>("PRAGMA user_version") ?? 0;
+  }
+
+  get #inodeAtPath(): bigint | undefined {
+    return statSync(this.#connection.name, { bigint: true, throwIfNoEntry: false })?.ino;
+  }
+
+  /** Whether its file has been moved away or deleted. */
+  get displaced(): boolean {
+    return this.#inodeAtPath !== this.#inode;
+  }
+
+  /** Differs after any commit, by this connection or another. */
+  get revision(): string {
+    return `${this.#inode} ${this.value<number>("PRAGMA data_version")} ${this.value<number>("SELECT total_changes()")}`;
   }
 
   get bytes(): number {

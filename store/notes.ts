@@ -1,6 +1,6 @@
 import { MasreadError, unlessDamaged } from "../errors.ts";
 import type { Database } from "./database.ts";
-import { conditionOf } from "./filter.ts";
+import { conditionOf, labelTag } from "./filter.ts";
 import type { Filter } from "./filter.ts";
 import { openPayload } from "./fragment.ts";
 import type { ContentId, FragmentId, NoteId } from "./ids.ts";
@@ -69,20 +69,22 @@ export class Notes {
     return reason === undefined ? undefined : REASONS[reason];
   }
 
-  /** The one note, live or not, whose id starts with `prefix`. */
-  resolve(prefix: string): NoteId {
+  /** The one note, live or not, whose id starts with `prefix`. With `scope`, other notes are as if they were not there. */
+  resolve(prefix: string, scope?: string): NoteId {
     const from = prefix.trim().toLowerCase();
-    const sql = "SELECT id FROM notes WHERE id >= ? AND id < ? LIMIT 2";
-    const [id, other] = /^[0-9a-f]+$/.test(from) ? this.#db.values<NoteId>(sql, from, `${from}g`) : [];
+    const sql = "SELECT id FROM notes WHERE id >= ? AND id < ? AND scope IS coalesce(?, scope) LIMIT 2";
+    const values = [from, `${from}g`, labelTag(this.#keys, scope)];
+    const [id, other] = /^[0-9a-f]+$/.test(from) ? this.#db.values<NoteId>(sql, ...values) : [];
     if (!id) throw new MasreadError("NOT_FOUND", `No note has an id that starts with "${prefix}".`);
     if (other) throw new MasreadError("NOT_FOUND", `Several ids start with "${prefix}". Give more of the id.`);
     return id;
   }
 
   /** Live notes, newest first. A negative limit is none. */
-  list(filter: Filter, limit = -1): NoteId[] {
+  list(filter: Filter, limit = -1, offset = 0): NoteId[] {
     const { sql, values } = conditionOf(filter, this.#keys);
-    return this.#db.values(`SELECT id FROM notes WHERE ${sql} ORDER BY at DESC, id DESC LIMIT ?`, ...values, limit);
+    const page = "ORDER BY at DESC, id DESC LIMIT ? OFFSET ?";
+    return this.#db.values(`SELECT id FROM notes WHERE ${sql} ${page}`, ...values, limit, offset);
   }
 
   count(filter: Filter = {}): number {

@@ -12,12 +12,25 @@ export function sourceOf({ card: { subject, text } }: LiveNote): string | undefi
   return text === undefined ? undefined : noteText({ subject, text });
 }
 
+const underWay = new WeakMap<Store, Map<string, Promise<Buffer>>>();
+
+/** As `makeBlock`. Calls that want the same block at once share one encoding, unless the first is cancelled or fails. */
+export function encodeNote(store: Store, engine: Engine, note: LiveNote, signal?: AbortSignal): Promise<Buffer> {
+  const making = underWay.get(store) ?? new Map<string, Promise<Buffer>>();
+  const key = `${note.id} ${engine.fingerprint}`;
+  const shared = making.get(key);
+  if (shared) return shared.catch(() => encodeNote(store, engine, note, signal));
+  const block = makeBlock(store, engine, note, signal).finally(() => making.delete(key));
+  underWay.set(store, making.set(key, block));
+  return block;
+}
+
 /**
  * Makes a note's block from its source, and keeps it within the disk budget. Only the first block for a model enters
  * the set: one that is made again stays local, or the set would grow with every eviction. All blocks of a
  * read-only replica stay local.
  */
-export async function encodeNote(store: Store, engine: Engine, note: LiveNote, signal?: AbortSignal): Promise<Buffer> {
+async function makeBlock(store: Store, engine: Engine, note: LiveNote, signal?: AbortSignal): Promise<Buffer> {
   const model = engine.fingerprint;
   const bytes = await engine.encode(sourceOf(note)!, signal);
   await store.blocks.stage({ note: note.id, model, bytes }, (block) =>
