@@ -2,6 +2,8 @@
 export const LIMITS = {
   /** One text or record before it is split, and one file that has to be parsed whole (Markdown, text, JSON). */
   textBytes: 64 * 2 ** 20,
+  /** One text, or one row of a table. Each line takes some tens of bytes while it is split. */
+  textLines: 2_000_000,
   /** One Markdown file. Its parser holds several objects for each line. */
   markdownLines: 500_000,
   /** A subject, scope, writer or ref. */
@@ -18,6 +20,16 @@ export const LIMITS = {
   payloadBytes: 16 * 2 ** 20,
   /** A fragment's sealed KV block. */
   blockBytes: 2 ** 30,
+} as const;
+
+/** Limits on the tables and logs that any command reads. One line or row may have `LIMITS.textBytes`. */
+export const TABLE_LIMITS = {
+  /** Of delimited text. */
+  columns: 100_000,
+  /** Brackets, braces and commas outside the strings of one JSON document or line. This bounds nesting too. */
+  jsonMarks: 10_000_000,
+  /** What `--pattern` may spend on 64 KiB of lines. A sound one takes a few milliseconds. */
+  patternSeconds: 5,
 } as const;
 
 export const LOG_LIMITS = {
@@ -77,6 +89,8 @@ export const SERIES_LIMITS = {
   series: 5000,
   /** Points of one input that is not in time order. They are sorted in memory, at about 40 bytes each. */
   unorderedPoints: 10_000_000,
+  /** Points of one log of an exercise. They are held in memory, at about 80 bytes each. */
+  heldPoints: 4_000_000,
 } as const;
 
 /** Limits on one exercise. */

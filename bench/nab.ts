@@ -1,10 +1,9 @@
 /** Scores the findings of `sense` on NAB, each at the time when the detector knew of it. */
-import { createReadStream } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { DETECTORS, type DetectorName, senseInputs } from "../writers/series/index.ts";
-import { readTable } from "../writers/table/index.ts";
+import { readRows } from "../writers/table/index.ts";
 import { DATA_OPTION } from "./data.ts";
 import { type Labels, normalised, sum, type Tally, tally } from "./nab-score.ts";
 import { printTable } from "./report.ts";
@@ -22,9 +21,9 @@ const { values: flags } = parseArgs({ options: DATA_OPTION });
 const folder = join(flags.data, "nab");
 
 async function readColumns(path: string, keys: string[]): Promise<string[][]> {
-  const { batches } = await readTable(createReadStream(path), { name: path, format: "csv" });
   const rows: string[][] = [];
-  for await (const batch of batches) rows.push(...batch.map((row) => keys.map((key) => String(row.get(key)))));
+  for await (const batch of readRows(path))
+    rows.push(...batch.rows.map((row) => keys.map((key) => String(row.get(key)))));
   return rows;
 }
 

@@ -1,12 +1,12 @@
 /** Time and memory of `sense` on a CSV file and on one a tenth as long, each in a process of its own. */
 import { execFileSync } from "node:child_process";
-import { createReadStream, createWriteStream } from "node:fs";
+import { createWriteStream } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { DETECTORS, senseInputs } from "../writers/series/index.ts";
-import { readTable } from "../writers/table/index.ts";
+import { readRows } from "../writers/table/index.ts";
 import { DATA_OPTION } from "./data.ts";
 import { inTempFolder, printTable } from "./report.ts";
 
@@ -53,7 +53,7 @@ async function measure(file: string, task: string | undefined): Promise<Run> {
   const detector = DETECTORS.find((name) => name === task);
   let findings = 0;
   if (detector) for await (const _ of senseInputs([file], { detector })) findings++;
-  else for await (const _ of (await readTable(createReadStream(file), { name: file, format: "csv" })).batches);
+  else for await (const _ of readRows(file));
   return { seconds: (performance.now() - started) / 1000, megabytes: process.resourceUsage().maxRSS / 1024, findings };
 }
 

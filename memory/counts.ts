@@ -5,6 +5,7 @@ import type { Readout } from "../sketch/index.ts";
 import { canonicalStreamName, describeDefinition, soleDefinition } from "../store/index.ts";
 import type { Store } from "../store/index.ts";
 import { canonicalDefinition, requireDefinition, sketchInputs, writeSketches } from "../writers/index.ts";
+import { DATE_ORDERS, DECIMAL_MARKS, TABLE_FORMATS } from "../writers/index.ts";
 import type { Definition, Input, SketchOptions as PassOptions, Sketched } from "../writers/index.ts";
 import { checked } from "./options.ts";
 import type { Replica } from "./replica.ts";
@@ -16,7 +17,7 @@ export interface SketchOptions extends Definition, Omit<PassOptions, "ends"> {
   stream: string;
 }
 
-export interface SketchResult extends Readout, Pick<Sketched, "lines" | "matched" | "skipped"> {
+export interface SketchResult extends Readout, Pick<Sketched, "lines" | "matched" | "skipped" | "unended"> {
   stream: string;
   groups: number;
   /** False when the stream already knew all that the input holds. */
@@ -56,6 +57,9 @@ const Sketching = z.object({
   time: Text,
   foldCase: z.boolean().optional(),
   registers: z.int().optional(),
+  format: z.enum(TABLE_FORMATS).optional(),
+  dateOrder: z.enum(DATE_ORDERS).optional(),
+  decimal: z.enum(DECIMAL_MARKS).optional(),
 });
 
 export async function sketch(replica: Replica, inputs: Input | Input[], options: SketchOptions): Promise<SketchResult> {
@@ -68,9 +72,9 @@ export async function sketch(replica: Replica, inputs: Input | Input[], options:
   const store = replica.writable();
   const changed = writeSketches(store, name, definition, pass);
   const all = groupsOf(store, name);
-  const { lines, matched, skipped } = pass;
+  const { lines, matched, skipped, unended } = pass;
   const groups = all.size - Number(all.has(""));
-  return { stream: name, ...Sketch.union(all.values()).count(), groups, changed, lines, matched, skipped };
+  return { stream: name, ...Sketch.union(all.values()).count(), groups, changed, lines, matched, skipped, unended };
 }
 
 function some(names: string[]): string {

@@ -4,7 +4,7 @@ import { fetchModel } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
 import { revokeInvite } from "../sync/index.ts";
 import type { Intake, SyncReport } from "../sync/index.ts";
-import type { Input, SeriesInput } from "../writers/index.ts";
+import type { Input } from "../writers/index.ts";
 import { changesOf } from "./activity.ts";
 import type { Activity } from "./activity.ts";
 import { add } from "./add.ts";
@@ -173,7 +173,7 @@ export class Memory {
   }
 
   /** Finds the anomalies in time series, from files or live streams, and stores a finding for each. */
-  sense(inputs: SeriesInput | SeriesInput[], options: SenseOptions = {}): Promise<SenseResult> {
+  sense(inputs: Input | Input[], options: SenseOptions = {}): Promise<SenseResult> {
     return this.#withModel((replica) => sense(replica, inputs, options));
   }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { DETECTORS, writeFindings } from "../writers/index.ts";
-import type { Reading, SenseOptions as Detecting, SeriesEvent, SeriesInput } from "../writers/index.ts";
+import { DETECTORS, SeriesSettings, writeFindings } from "../writers/index.ts";
+import type { Input, Reading, SenseOptions as Detecting, SeriesEvent } from "../writers/index.ts";
 import { writePrepared } from "./add.ts";
 import type { AddOptions, AddResult } from "./add.ts";
 import { checked } from "./options.ts";
@@ -34,19 +34,14 @@ export interface SenseResult extends Pick<
   inputs: Reading[];
 }
 
-const Fields = z.union([z.string().transform((field) => [field]), z.array(z.string())]).optional();
-const Sensing = z.object({ value: Fields, by: Fields, detector: z.enum(DETECTORS).optional() });
+const Sensing = SeriesSettings.extend({ detector: z.enum(DETECTORS).optional() });
 
 function viewOf({ series, kind, time, value, usual, start, end, open }: SeriesEvent, id: string): FindingView {
   const iso = (ms: number): string => new Date(ms).toISOString();
   return { id, series, kind, time: iso(time), value, usual, start: iso(start), end: iso(end), open };
 }
 
-export async function sense(
-  replica: Replica,
-  given: SeriesInput | SeriesInput[],
-  options: SenseOptions,
-): Promise<SenseResult> {
+export async function sense(replica: Replica, given: Input | Input[], options: SenseOptions): Promise<SenseResult> {
   const { value, by } = checked(Sensing, options, "options");
   const detecting = { ...options, value, by };
   const findings = new Map<string, FindingView>();

@@ -5,14 +5,16 @@ import { canonicalName, formatAssignment, history } from "../state/index.ts";
 import type { Assignment, Value } from "../state/index.ts";
 import type { Store } from "../store/index.ts";
 import {
+  ASSIGNMENT_FORMATS,
   canonicalLabel,
   checkAssignment,
+  DECIMAL_MARKS,
   parseAmount,
   parseValue,
   readAssignments,
   writeAssignments,
 } from "../writers/index.ts";
-import type { AssignmentFormat, Input } from "../writers/index.ts";
+import type { AssignmentOptions, Input } from "../writers/index.ts";
 import { checked } from "./options.ts";
 import type { Replica } from "./replica.ts";
 
@@ -25,11 +27,9 @@ export interface AssignOptions {
   writer?: string;
 }
 
-export interface ApplyOptions extends AssignOptions {
+export interface ApplyOptions extends AssignOptions, AssignmentOptions {
   /** Apply it although the same text was applied before. Without this or a key, the text's hash is its key. */
   again?: boolean;
-  /** By default, from the file's ending or its first line. */
-  format?: AssignmentFormat;
 }
 
 export interface Values {
@@ -85,6 +85,7 @@ export interface StateCalls {
 const Assigning = z
   .object({ key: z.string().min(1).max(STATE_LIMITS.nameLength), writer: z.string().max(LIMITS.labelBytes) })
   .partial();
+const Applying = z.object({ format: z.enum(ASSIGNMENT_FORMATS), decimal: z.enum(DECIMAL_MARKS) }).partial();
 
 const toName = (name: string): string => canonicalName(checked(z.string(), name, "name").toWellFormed());
 const toText = (value: StateValue): string =>
@@ -160,7 +161,7 @@ export function stateCalls(
     swap: (name, other, options) => one(() => ({ op: "swap", name: toName(name), with: toName(other) }), options),
     apply: (input, options = {}) =>
       run(async (replica) => {
-        const { assignments, hash } = await readAssignments(input, options);
+        const { assignments, hash } = await readAssignments(input, checked(Applying, options, "options"));
         return assign(replica, assignments, { ...options, key: options.key ?? (options.again ? undefined : hash) });
       }),
     get: (name) =>

@@ -3,13 +3,12 @@ import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { MasreadError } from "../errors.ts";
 import { REPLAY_LIMITS } from "../limits.ts";
-import { DETECTORS, readYaml } from "../writers/index.ts";
+import { DETECTORS, readYaml, SeriesSettings } from "../writers/index.ts";
 
 export const CONTROLS = ["raw-log", "timestamp-only", "wrong-mask", "colocated"] as const;
 export type Control = (typeof CONTROLS)[number];
 
 const Time = z.union([z.string(), z.number()]).transform(String);
-const Fields = z.union([z.string().transform((field) => [field]), z.array(z.string())]);
 const Chance = z.number().min(0).max(1).default(0);
 
 const Anomaly = z
@@ -19,13 +18,7 @@ const Anomaly = z
 
 const FileLog = z.strictObject({
   file: z.string(),
-  series: z.string().optional(),
-  time: z.string().optional(),
-  value: Fields.optional(),
-  by: Fields.optional(),
-  tz: z.string().optional(),
-  dateOrder: z.enum(["day-first", "month-first"]).optional(),
-  decimal: z.enum(["point", "comma"]).optional(),
+  ...SeriesSettings.shape,
   anomalies: z.array(Anomaly).default([]),
 });
 export type FileLog = z.infer<typeof FileLog>;

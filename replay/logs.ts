@@ -51,7 +51,7 @@ async function readLog({ anomalies, ...source }: FileLog): Promise<Log> {
 /** Two series of one name could not be told apart by any question. */
 function requireDistinct(logs: Log[]): void {
   const names = logs.flatMap(({ series }) => series.map(({ name }) => name));
-  const twice = names.find((name, i) => names.indexOf(name) !== i);
+  const twice = names.sort().find((name, i) => name === names[i + 1]);
   if (twice)
     throw new MasreadError("INVALID_INPUT", `Two logs have a series "${twice}". Give one of them a \`series\` name.`);
 }

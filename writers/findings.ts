@@ -7,7 +7,8 @@ import type { NewNote } from "./notes/note.ts";
 import { writeNotes } from "./notes/write.ts";
 import type { Writing } from "./notes/write.ts";
 import { senseInputs } from "./series/index.ts";
-import type { Reading, SenseOptions, SeriesEvent, SeriesInput } from "./series/index.ts";
+import type { Reading, SenseOptions, SeriesEvent } from "./series/index.ts";
+import type { Input } from "./table/index.ts";
 
 export interface Sensing extends SenseOptions, Pick<NewNote, "scope" | "writer"> {
   /** The folder that files are named from. */
@@ -46,7 +47,7 @@ function retireOthers(store: Store, origin: string, kept: Set<NoteId>): number {
  * An event that is sensed again replaces its earlier finding, if that differs. A finding that the same file, grown
  * or corrected, no longer shows is retracted.
  */
-export async function writeFindings(input: SeriesInput, sensing: Sensing, writing: Writing): Promise<number> {
+export async function writeFindings(input: Input, sensing: Sensing, writing: Writing): Promise<number> {
   const { store } = writing;
   // Named only once it has been read, so that a missing file gets the reader's message.
   const nameFile = (): string | undefined => (typeof input === "string" ? fileNameOf(input, sensing.root) : undefined);
@@ -76,10 +77,13 @@ export async function writeFindings(input: SeriesInput, sensing: Sensing, writin
 
   const file = nameFile();
   // A rotated file has the same name and another first time, and says nothing of what its forerunner held.
+  // In another zone that time is still spelt the same, and in another spelling it is still the same instant.
   for (const { name, first } of file === undefined ? [] : (reading?.series ?? [])) {
-    const origin = store.keys.name("events", file, sensing.scope, name, first);
-    retracted += retireOthers(store, origin, found);
-    for (const { series, id } of taken) if (series === name) store.origins.add(origin, id);
+    for (const start of [first, reading?.start]) {
+      const origin = store.keys.name("events", file, sensing.scope, name, start);
+      retracted += retireOthers(store, origin, found);
+      for (const { series, id } of taken) if (series === name) store.origins.add(origin, id);
+    }
   }
   return retracted;
 }

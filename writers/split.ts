@@ -1,4 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
+import { LIMITS } from "../limits.ts";
+import { countLineFeeds, pastLimit } from "./table/index.ts";
 
 export interface Passage {
   text: string;
@@ -36,8 +38,8 @@ export function splitNote(text: string): Passage[] {
 }
 
 /** Paragraphs never share a passage, so an edit to one leaves the others' passages, and their blocks, as they are. */
-export function* splitPlainText(text: string): Generator<Passage> {
-  const lines = splitLines(text);
+export function* splitPlainText(text: string, name = "The text"): Generator<Passage> {
+  const lines = splitLines(text, name);
   let start = 0;
   for (let end = 0; end <= lines.length; end++) {
     if (lines[end]) continue;
@@ -47,8 +49,11 @@ export function* splitPlainText(text: string): Generator<Passage> {
 }
 
 /** Drops what editors and terminals add unasked, and would make a passage a new one: endings, trailing spaces, colours. */
-export function splitLines(text: string): string[] {
-  return text.split(/\r\n?|\n/).map((line) => stripVTControlCharacters(line).trimEnd());
+export function splitLines(text: string, name: string, limit: number = LIMITS.textLines): string[] {
+  const lines = text.split(/\r\n?|\n/, limit + 2);
+  if (lines.length - Number(lines.at(-1) === "") > limit)
+    throw pastLimit(name, undefined, limit, "lines. Split it up.");
+  return lines.map((line) => stripVTControlCharacters(line).trimEnd());
 }
 
 /** Cuts text whose lines end in LF into pieces of at most `maxBytes`. `cutAt` is the boundary to prefer. */
@@ -99,8 +104,4 @@ function segment(text: string, granularity: Granularity): Intl.Segments {
 
 function startOf(segments: Intl.Segments, index: number): number {
   return segments.containing(index)?.index ?? index;
-}
-
-function countLineFeeds(text: string): number {
-  return text.split("\n").length - 1;
 }

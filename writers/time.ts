@@ -1,13 +1,16 @@
 import { DateTime, type DateTimeUnit, FixedOffsetZone, Info, type Zone } from "luxon";
 import { MasreadError } from "../errors.ts";
 
+export const DATE_ORDERS = ["day-first", "month-first"] as const;
+export type DateOrder = (typeof DATE_ORDERS)[number];
+
 export interface TimeOptions {
-  /** The IANA zone of a time that names none. Default: this machine's. */
+  /** The zone of a time that names none, from `resolveZone`. Default: this machine's. */
   zone?: string;
   /** Give the last millisecond of the year, month, day, hour, minute or second that the text names. */
   end?: boolean;
-  /** How to read 01/02/2024. Default: refuse a date that has two readings. */
-  order?: "day-first" | "month-first";
+  /** How to read 01/02/2024. Default: it has two readings. */
+  order?: DateOrder;
 }
 
 interface Day {
@@ -70,34 +73,41 @@ const ZONE_NAMES = new Map(
 const MONTH_LOCALES = ["en", "de", "fr", "es", "it", "pt", "nl"];
 let monthNames: string[][] | undefined;
 
-/**
- * A time as people type it on the command line or save it in a file, in milliseconds since 1970.
- * Nothing is guessed: text with no reading, or with two, is `INVALID_INPUT`.
- */
+/** The one name of a zone that is given as Europe/Berlin, utc or +02:00. */
+export function resolveZone(name: string): string {
+  const zone = Info.normalizeZone(name.trim().replace(/^(?:gmt)?(?=[+-]\d)/i, "UTC"));
+  if (zone instanceof FixedOffsetZone) return zone.name;
+  if (zone.isValid) return new Intl.DateTimeFormat("en", { timeZone: zone.name }).resolvedOptions().timeZone;
+  throw new MasreadError("INVALID_INPUT", `"${name}" is not a time zone. Use a name such as Europe/Berlin, or +02:00.`);
+}
+
+/** The one reading of a time. Nothing is guessed: text with no reading, or with two, is `INVALID_INPUT`. */
 export function parseTime(text: string, options: TimeOptions = {}): number {
-  const zone = Info.normalizeZone(options.zone);
-  if (!zone.isValid) {
-    throw new MasreadError("INVALID_INPUT", `"${options.zone}" is not a time zone. Use a name such as Europe/Berlin.`);
-  }
+  const zone = options.zone && resolveZone(options.zone);
+  const times = readingsOf(text, { ...options, zone });
+  if (times.length === 1) return times[0]!;
+  const days = times.map((time) => DateTime.fromMillis(time, { zone }).toISODate());
+  const problem =
+    times.length > 0
+      ? `is ambiguous. Write the date as ${days.join(" or ")}.`
+      : 'is not a time. Write it like 2024-05-18, 2024-05-18 14:05, 2024-05-18T14:05:00+02:00 or "2 hours ago".';
+  throw new MasreadError("INVALID_INPUT", `"${text.slice(0, MAX_LENGTH)}" ${problem}`);
+}
+
+/** Every time that a text may mean, as people type it or save it in a file, in milliseconds since 1970. */
+export function readingsOf(text: string, options: TimeOptions): number[] {
   const instant = !options.end && ISO_INSTANT.test(text) ? Date.parse(text) : NaN;
-  if (!Number.isNaN(instant)) return instant;
-  if (text.length > MAX_LENGTH) throw notATime(`${text.slice(0, MAX_LENGTH)}...`);
+  if (!Number.isNaN(instant)) return [instant];
+  if (text.length > MAX_LENGTH) return [];
+  const zone = Info.normalizeZone(options.zone);
   const plain = text
     .normalize("NFKC")
     .toLowerCase()
     .replace(/\s+/g, " ")
     .trim()
     .replace(/^\[(.*)\]$/, "$1");
-  const time = readCalendar(plain, text, zone, options) ?? readEpoch(plain) ?? readAgo(plain, zone);
-  if (time === undefined || !Number.isFinite(time)) throw notATime(text);
-  return time;
-}
-
-function notATime(text: string): MasreadError {
-  return new MasreadError(
-    "INVALID_INPUT",
-    `"${text}" is not a time. Write it like 2024-05-18, 2024-05-18 14:05, 2024-05-18T14:05:00+02:00 or "2 hours ago".`,
-  );
+  const times = readCalendar(plain, zone, options);
+  return times.length > 0 ? times : [readEpoch(plain) ?? readAgo(plain, zone) ?? NaN].filter(Number.isFinite);
 }
 
 /** The number of digits tells the unit. Shorter numbers are more likely years or spreadsheet day numbers. */
@@ -121,8 +131,8 @@ function readAgo(text: string, zone: Zone): number | undefined {
   );
 }
 
-function readCalendar(plain: string, original: string, defaultZone: Zone, options: TimeOptions): number | undefined {
-  if (plain === "") return undefined;
+function readCalendar(plain: string, defaultZone: Zone, options: TimeOptions): number[] {
+  if (plain === "") return [];
   const text = plain.replace(
     COMPACT,
     (_, year: string, month: string, day: string, ...clock: (string | undefined)[]) => {
@@ -132,25 +142,20 @@ function readCalendar(plain: string, original: string, defaultZone: Zone, option
   );
   const match = CLOCK.exec(text);
   const clock = match?.groups && readClock(match.groups);
-  if (match && !clock) return undefined;
+  if (match && !clock) return [];
   const before = text.slice(0, match?.index).replace(/(?<=\d)[t_:]$/, match ? "" : "$&");
   const after = match ? text.slice(match.index + match[0].length) : "";
   const zone = clock?.zone ?? defaultZone;
 
-  const readings = readDays(`${before} ${after}`, zone, options.order)
-    .filter((day) => day.day !== undefined || !clock)
-    .map((day) => ({ day, start: DateTime.fromObject({ ...day, ...clock?.time }, { zone }) }))
-    .filter(({ start }) => start.isValid);
-  const [first] = readings;
-  if (!first) return undefined;
-  if (readings.some(({ start }) => start.toMillis() !== first.start.toMillis())) {
-    const choices = [...new Set(readings.map(({ start }) => start.toISODate()))].join(" or ");
-    throw new MasreadError("INVALID_INPUT", `"${original}" is ambiguous. Write the date as ${choices}.`);
-  }
-  // When clocks go back, an hour comes twice, and Luxon's own choice between the two depends on today's date.
-  const start = DateTime.min(first.start, ...first.start.getPossibleOffsets());
-  const unit = clock?.unit ?? (first.day.day ? "day" : first.day.month ? "month" : "year");
-  return (options.end ? start.endOf(unit) : start).toMillis();
+  const times = readDays(`${before} ${after}`, zone, options.order).flatMap((day) => {
+    const time = DateTime.fromObject({ ...day, ...clock?.time }, { zone });
+    if (!time.isValid || (clock && day.day === undefined)) return [];
+    // When clocks go back, an hour comes twice, and Luxon's own choice between the two depends on today's date.
+    const start = DateTime.min(time, ...time.getPossibleOffsets());
+    const unit = clock?.unit ?? (day.day ? "day" : day.month ? "month" : "year");
+    return (options.end ? start.endOf(unit) : start).toMillis();
+  });
+  return [...new Set(times)];
 }
 
 function readClock(parts: Record<string, string | undefined>): Clock | undefined {

@@ -8,6 +8,8 @@ import type {
   SketchOptions,
   SketchResult,
 } from "../../memory/index.ts";
+import { TABLE_FORMATS } from "../../writers/index.ts";
+import { dateOrderOption, decimalOption } from "./notation.ts";
 import { plural, say } from "./output.ts";
 import { collect, examples, fileOrStdin, run, wholeNumber } from "./run.ts";
 
@@ -24,13 +26,15 @@ function renderOverlap(figures: OverlapFigures): string[] {
   });
 }
 
-function reportPass({ lines, matched, changed, skipped }: SketchResult): void {
+function reportPass({ lines, matched, changed, skipped, unended }: SketchResult): void {
   say(
     `Read ${plural(lines, "line")}, and counted ${matched.toLocaleString("en")}.${changed ? "" : " The stream learnt nothing new."}`,
   );
   if (skipped.count > 0) say(`Skipped ${plural(skipped.count, "line")}:`);
   for (const { file, line, reason } of skipped.examples) say(`  ${file}${line ? `:${line}` : ""}: ${reason}`);
   if (skipped.count > skipped.examples.length) say("  ...");
+  for (const file of unended)
+    say(`${file}: the last line has no line break. It counts, until a later pass shows that it was only half a line.`);
 }
 
 export function registerCounts(program: Command): void {
@@ -45,15 +49,9 @@ export function registerCounts(program: Command): void {
     .option("--pattern <regex>", "read any log: the named groups are its fields")
     .option("--tz <zone>", "the zone of the buckets, and of times without one (default: UTC)")
     .option("--time <field>", "the field that holds the time, if its name does not say")
-    .addOption(new Option("--date-order <order>", "how to read 01/02/2024").choices(["day-first", "month-first"]))
-    .addOption(
-      new Option("--format <format>", "if the name and first lines do not say").choices([
-        "csv",
-        "jsonl",
-        "json",
-        "access",
-      ]),
-    )
+    .addOption(dateOrderOption())
+    .addOption(decimalOption())
+    .addOption(new Option("--format <format>", "if the name and first lines do not say").choices(TABLE_FORMATS))
     .option("--fold-case", "count identities that differ only in letter case as one")
     .option("--registers <count>", "the size of each sketch in bytes, a power of two (default: 2048)", wholeNumber)
     .addHelpText("after", examples("masread sketch access.log --stream clients --id ip --by time:day"))

@@ -2,8 +2,9 @@ import { Option } from "commander";
 import type { Command } from "commander";
 import type { FindingView, SenseOptions, SenseResult } from "../../memory/index.ts";
 import { DETECTORS } from "../../writers/index.ts";
+import { dateOrderOption, decimalOption } from "./notation.ts";
 import { plural, print, say, shortId } from "./output.ts";
-import { collect, examples, run, withModel } from "./run.ts";
+import { collect, examples, fileOrStdin, run, withModel } from "./run.ts";
 import { reportDeferred } from "./write.ts";
 
 function renderFinding({ id, time, series, kind, value, usual, open }: FindingView): string {
@@ -32,8 +33,8 @@ export function withSeriesOptions(command: Command): Command {
     .option("--value <field>", "a field to watch; may be repeated (default: all that hold numbers)", collect)
     .option("--by <field>", "a field that tells series apart, such as host; may be repeated", collect)
     .option("--tz <zone>", "the zone of times without one (default: UTC)")
-    .addOption(new Option("--date-order <order>", "how to read 01/02/2024").choices(["day-first", "month-first"]))
-    .addOption(new Option("--decimal <mark>", "how to read 1,234").choices(["point", "comma"]))
+    .addOption(dateOrderOption())
+    .addOption(decimalOption())
     .addOption(
       new Option("--detector <name>", "outlier is a fixed rule for spikes and drops (default: streaming)").choices(
         DETECTORS,
@@ -44,7 +45,7 @@ export function withSeriesOptions(command: Command): Command {
 export function registerSense(program: Command): void {
   withModel(withSeriesOptions(program.command("sense")))
     .description("find anomalies in time series, and store a finding for each")
-    .argument("<file...>", "CSV, TSV or JSON Lines; - for a live standard input")
+    .argument("<file...>", "CSV, TSV or JSON Lines, gzipped or not; - for a live standard input")
     .option("--series <name>", "starts the name of every series (default: the file's name, where the fields give none)")
     .option("--scope <name>", "the project or team that the findings belong to")
     .option("--writer <name>", "who found them")
@@ -55,13 +56,12 @@ export function registerSense(program: Command): void {
       examples("masread sense metrics.csv --by host", "tail -n +1 -f cpu.csv | masread sense - --series cpu"),
     )
     .action(async (files: string[], options: SenseOptions, command: Command) => {
-      const inputs = files.map((file) => (file === "-" ? { stream: process.stdin, name: "stdin" } : file));
       const { json } = command.optsWithGlobals<{ json?: boolean }>();
       const onFinding = json ? undefined : (finding: FindingView): void => print(renderFinding(finding));
       report(
         await run(
           command,
-          (memory, watch) => memory.sense(inputs, { ...options, ...watch, onFinding }),
+          (memory, watch) => memory.sense(files.map(fileOrStdin), { ...options, ...watch, onFinding }),
           () => [],
         ),
       );

@@ -1,6 +1,8 @@
 import { Option } from "commander";
 import type { Command } from "commander";
 import type { ApplyOptions, AssignOptions, AssignResult, HistoryResult, Values } from "../../memory/index.ts";
+import { ASSIGNMENT_FORMATS } from "../../writers/index.ts";
+import { decimalOption } from "./notation.ts";
 import { plural, say, shortId } from "./output.ts";
 import { examples, fileOrStdin, run } from "./run.ts";
 
@@ -66,14 +68,8 @@ export function registerState(program: Command): void {
     .description("apply a file of assignments, once")
     .argument("<file>", "lines such as x = x + 5, JSON Lines, or a CSV of cell edits; - for standard input")
     .addOption(new Option("--again", "apply it although the same text was applied before").conflicts("key"))
-    .addOption(
-      new Option("--format <format>", "if the name and first line do not say").choices([
-        "lines",
-        "csv",
-        "jsonl",
-        "json",
-      ]),
-    )
+    .addOption(new Option("--format <format>", "if the name and first line do not say").choices(ASSIGNMENT_FORMATS))
+    .addOption(decimalOption())
     .addHelpText("after", examples("masread state apply edits.csv"))
     .action(async (file: string, options: ApplyOptions, command: Command) => {
       const render = ({ repeated, assignments, values }: AssignResult): string[] =>

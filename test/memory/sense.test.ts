@@ -73,6 +73,21 @@ test("a value that is corrected in the file takes its finding with it", async ()
   expect(await memory.sense(file, DEFER)).toMatchObject({ findings: [], retracted: 1 });
 });
 
+test("a file that is sensed again in another zone or date order keeps one finding, at its new time", async () => {
+  const memory = await tempMemory();
+  const text = csv(300, { 125: 93.7 }).replace(/2025-03-03T(.{5}).*Z/g, "03/04/2025 $1");
+  const file = join(tempFolder({ "boiler.csv": text }), "boiler.csv");
+  for (const [options, at] of [
+    [{ dateOrder: "day-first" }, "2025-04-03T14:05:00.000Z"],
+    [{ dateOrder: "day-first", tz: "+02:00" }, "2025-04-03T12:05:00.000Z"],
+    [{ dateOrder: "month-first" }, "2025-03-04T14:05:00.000Z"],
+    [{ dateOrder: "day-first" }, "2025-04-03T14:05:00.000Z"],
+  ] as const) {
+    await memory.sense(file, { ...DEFER, ...options });
+    expect((await memory.list()).notes).toMatchObject([{ at }]);
+  }
+});
+
 test("a live stream's finding is stored while the stream goes on", async () => {
   const memory = await tempMemory();
   const stream = new PassThrough();

@@ -75,9 +75,18 @@ describe("records", () => {
     );
   });
 
+  it("reads 1.234 as the other numbers show, or as it is told", async () => {
+    expect(await meaning("cell;value\nA1;1.234\nA2;(1,5)\n")).toBe("A1 = 1234; A2 = -1.5");
+    expect(await meaning("cell,value\nA1,987\nA2,1.234\nA3,5 kg\nA4,10.100.100.100\n")).toBe(
+      'A1 = 987; A2 = 1.234; A3 = "5 kg"; A4 = "10.100.100.100"',
+    );
+    const { assignments } = await readAssignments(Readable.from(["cell;value\nA1;1.234\n"]), { decimal: "point" });
+    expect(assignments.map(formatAssignment)).toEqual(["A1 = 1.234"]);
+  });
+
   it.each([
-    ['cell,value\nA1,"1,234"\n', 'line 2: "1,234" is ambiguous'],
-    ["cell;value\nA1;1,5\nA2;1.234\n", 'line 3: "1.234" is ambiguous'],
+    ['cell,value\nA1,"1,234"\n', 'line 2: "1,234" may have decimals or thousands'],
+    ["cell;value\nA1;15\nA2;1.234\n", 'line 3: "1.234" may have decimals or thousands'],
     ["cell,value\nA1,=SUM(B1:B3)\n", "line 2: cannot read the value"],
     ["cell,worth\nA1,4\n", "line 2: one of the fields"],
     ['{"name":"x","value":1}\n{"op":"times","name":"x"}', 'line 2: "times" is not an operation'],

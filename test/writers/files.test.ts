@@ -1,12 +1,13 @@
 import { symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { Readable } from "node:stream";
+import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { LIMITS } from "../../limits.ts";
 import { type FileNote, findFiles, readNoteFile, readText } from "../../writers/files/index.ts";
 import { tempFolder } from "../fixtures.ts";
 
-async function notesIn(name: string, content: string) {
+async function notesIn(name: string, content: string | Buffer) {
   const notes: FileNote[] = [];
   for await (const note of readNoteFile(join(tempFolder({ [name]: content }), name)).notes) notes.push(note);
   return notes;
@@ -80,6 +81,11 @@ describe("reading notes", () => {
     ]);
   });
 
+  it("reads a date with two readings as a later one shows, also in a gzipped file", async () => {
+    const notes = await notesIn("a.csv.gz", gzipSync("text,at\na,01/02/2024 10:00Z\nb,13/02/2024 10:00Z\n"));
+    expect(notes.map(({ at }) => at)).toEqual([Date.UTC(2024, 1, 1, 10), Date.UTC(2024, 1, 13, 10)]);
+  });
+
   it("prefers ref to id, and makes numbers text", async () => {
     expect(await notesIn("a.jsonl", '{"id":"x","ref":0,"text":"a"}\n{"id":2,"ref":null,"text":61}')).toEqual([
       { text: "a", ref: "0", line: 1 },
@@ -106,7 +112,7 @@ describe("reading notes", () => {
 
   it.each([
     ["a.csv", "name,body\na,b\n", 'a.csv: no field is named "text" or "content". Its fields are "name", "body".'],
-    ["a.csv", "text,at\na,01/02/2024\n", 'a.csv, line 2: "01/02/2024" is ambiguous.'],
+    ["a.csv", "text,at\na,01/02/2024\n", 'a.csv, line 2: "01/02/2024" may have the day or the month first.'],
     ["a.json", '[{"text":"a"},{"text":["b"]}]', 'a.json, record 2: "text" must be text, not a list.'],
     ["a.jsonl", '{"text":"a","id":12345678901234567890}', 'a.jsonl, line 1: "id" has too many digits'],
   ])("refuses %s holding %j", async (name, content, message) => {

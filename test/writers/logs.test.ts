@@ -1,3 +1,4 @@
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
@@ -56,7 +57,7 @@ describe.each(LOGS)("%s", (_, text, pattern) => {
     expect(await counts(text, definition)).toEqual({ "2015-05-17": 1, "2015-05-18": 3 });
     const folder = tempFolder({
       "a.log": text.replaceAll("\n", "\r\n"),
-      "b.gz": gzipSync(text.trimEnd()),
+      "b.gz": gzipSync(text),
       empty: "",
     });
     const result = await sketchInputs(
@@ -96,6 +97,25 @@ describe("a last line with no line break", () => {
     expect(await sketch("a,b\n1,2\n3,4", { id: "b" })).toMatchObject({ matched: 2, tails: [{ end: { size: 11 } }] });
   });
 
+  it("is left out if its file grows, or ends where a buffer would", async () => {
+    const halfWritten = {
+      matched: 1,
+      tails: [],
+      skipped: { examples: [{ reason: expect.stringContaining("half written") }] },
+    };
+    const file = join(tempFolder({ "live.csv": "user\nalpha\nal" }), "live.csv");
+    const onProgress = () => void setTimeout(() => appendFileSync(file, "pha\n"), 100);
+    expect(await sketchInputs([file], { id: "user" }, { onProgress })).toMatchObject(halfWritten);
+    expect(await sketch(`${"user\nalpha".padEnd(4093)}\nal`, { id: "user" })).toMatchObject(halfWritten);
+  });
+
+  it("is taken back by the whole file, also once that is gzipped", async () => {
+    const { tails, unended } = await sketch("user\nalpha\nal", { id: "user" });
+    const ends = tails.map(({ end }) => end);
+    expect(unended).toEqual(["stdin"]);
+    expect((await sketch(gzipSync("user\nalpha\nalpha\n"), { id: "user" }, { ends })).passed).toEqual([ends[0]]);
+  });
+
   it("may end inside a character", async () => {
     expect(await counts(Buffer.from("a\nx\né").subarray(0, -1), { id: "a" })).toEqual({ "": 1 });
   });
@@ -133,6 +153,15 @@ describe("conditions", () => {
     }
   });
 
+  it("read 1.234 as the column's other numbers show, and ask where semicolons leave it open", async () => {
+    const definition = { id: "id", where: ["n>1000"] };
+    const text = "id;n\na;1.234\nb;2.500\n";
+    expect((await sketch(`${text}c;7,5\n`, definition)).matched).toBe(2);
+    expect((await sketch(text.replaceAll(";", ","), definition)).matched).toBe(0);
+    await expect(sketch(text, definition)).rejects.toThrow('line 2: "1.234" may have decimals or thousands');
+    expect((await sketch(text, definition, { decimal: "comma" })).matched).toBe(2);
+  });
+
   it.each(["status", "status=>500", "status>5OO", "a=1 and b=2", "time>2 hours ago", "time>14:00", "time=01/02/2024"])(
     "refuses %s",
     (condition) => {
@@ -167,11 +196,14 @@ describe("time buckets", () => {
     await expect(sketch("id,time\na,14:05\n", { id: "id", by: "time:day" })).rejects.toThrow('"time" is not a time');
   });
 
-  it("stop at a date with two readings, unless told the order", async () => {
-    const text = "id,seen\na,13/02/2024 10:00\nb,01/02/2024 10:30\n";
+  it("stop at a date with two readings, unless told the order or shown it by another date", async () => {
+    const text = `id,seen\n${"a,01/02/2024 10:30\n".repeat(5000)}`;
     const definition = { id: "id", by: "time:month", time: "seen" };
-    await expect(sketch(text, definition)).rejects.toThrow('line 3: "01/02/2024 10:30" is ambiguous');
-    expect(await counts(text, definition, { dateOrder: "day-first" })).toEqual({ "2024-02": 2 });
+    await expect(sketch(text, definition)).rejects.toThrow('line 2: "01/02/2024 10:30" may have the day or the month');
+    expect(await counts(text, definition, { dateOrder: "day-first" })).toEqual({ "2024-02": 1 });
+    const file = join(tempFolder({ "a.csv": `${text}b,03/13/2024 10:00\n` }), "a.csv");
+    const { groups, lines } = await sketchInputs([file], definition);
+    expect([lines, ...groups.keys()]).toEqual([5001, "2024-01", "2024-03"]);
   });
 });
 

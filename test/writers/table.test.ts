@@ -1,19 +1,26 @@
 import { Readable } from "node:stream";
+import { gzipSync } from "node:zlib";
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
-import { fieldKey, readDecimal, readTable, type TableOptions } from "../../writers/table/index.ts";
+import { describe, expect, it, vi } from "vitest";
+import { LIMITS, TABLE_LIMITS } from "../../limits.ts";
+import { fieldKey, readDecimal, readRows } from "../../writers/table/index.ts";
+import type { RowOptions } from "../../writers/table/rows.ts";
 
 /** The header, then each row as its line and its cells. */
-async function read(text: string | Buffer, options: Partial<TableOptions> = {}, chunkSize = 2 ** 16) {
+async function read(text: string | Buffer, options: RowOptions = {}, chunkSize = 2 ** 16) {
   const bytes = Buffer.from(text);
   const chunks = [];
   for (let at = 0; at < bytes.length; at += chunkSize) chunks.push(bytes.subarray(at, at + chunkSize));
-  const table = await readTable(Readable.from(chunks), { name: "t", format: "csv", ...options });
-  const rows: unknown[] = [table.fields];
-  for await (const batch of table.batches) {
-    for (const row of batch) rows.push([row.line, ...table.fields.map((field) => row.get(fieldKey(field)))]);
+  const all: unknown[] = [];
+  let names: readonly string[] | undefined;
+  for await (const { fields, rows } of readRows(
+    { name: "t", stream: Readable.from(chunks) },
+    { format: "csv", ...options },
+  )) {
+    if (!names) all.push((names = fields ?? rows[0]?.fields ?? []));
+    for (const row of rows) all.push([row.line, ...names.map((field) => row.get(fieldKey(field)))]);
   }
-  return rows;
+  return all;
 }
 
 describe("delimited text", () => {
@@ -97,7 +104,7 @@ describe("delimited text", () => {
   });
 
   it.each([
-    ["csv", "id,text\n"],
+    ["csv", "id,text\n1,a\n"],
     ["jsonl", '{"text":"a"}\n'],
   ] as const)("streams %s, and closes an endless input when the reader stops", async (format, line) => {
     let closed = false;
@@ -108,8 +115,8 @@ describe("delimited text", () => {
         closed = true;
       }
     };
-    for await (const _ of (await readTable(endless(), { name: "t", format })).batches) break;
-    expect(closed).toBe(true);
+    for await (const _ of readRows(endless(), { format })) break;
+    await vi.waitFor(() => expect(closed).toBe(true));
   });
 });
 
@@ -119,9 +126,23 @@ describe("JSON", () => {
   });
 
   it.each([
+    '[{"a":1},\n{"a":2}]',
+    '{"a":1}\n{"a":2}',
+    '{\n  "a": 1\n}\n{\n  "a": 2\n}\n',
+    '{"rows":[\n{"a":1},{"a":2}]}',
+  ])("finds the records in %j, plain or gzipped", async (text) => {
+    for (const bytes of [text, gzipSync(text)]) {
+      expect((await read(bytes, { format: "json" }, 1)).map((row) => (row as unknown[]).at(-1))).toEqual(["a", 1, 2]);
+    }
+  });
+
+  it("reads an array under the ending of JSON Lines", async () => {
+    expect(await read('[{"a":1}]', { format: "jsonl" })).toEqual([["a"], [undefined, 1]]);
+  });
+
+  it.each([
     ["jsonl", '{"a":1}\n{"a":', "t, line 2: not JSON"],
     ["jsonl", '{"a":1}\n7', "t, line 2: not a record"],
-    ["jsonl", '[{"a":1}]', "Give the file the ending .json"],
     ["json", '[\n{"a":1},\n{a:2}]', "t, line 3: not JSON"],
     ["json", '{"a":[{}],"b":[{}]}', 'several lists of records ("a", "b")'],
   ] as const)("refuses %s %j", async (format, text, message) => {
@@ -160,6 +181,21 @@ describe("plain rows, which are read without the parser", () => {
       }),
       { seed: 1, numRuns: 1000 },
     );
+  });
+});
+
+describe("limits", () => {
+  it.each<[string, () => string, RowOptions]>([
+    ["line 1: more than 100,000 columns", () => `${"a,".repeat(TABLE_LIMITS.columns)}a\n`, {}],
+    ["line 2: more than 64 MiB in one line", () => `a\n${"a".repeat(LIMITS.textBytes + 1)}\n`, {}],
+    ["line 2: more than 2,000,000 lines in one row", () => `a,b\n1,"${"a\n".repeat(LIMITS.textLines + 1)}`, {}],
+    ["more than 10,000,000 brackets", () => "[".repeat(TABLE_LIMITS.jsonMarks + 1), { format: "json" }],
+    ["line 2: more than 5 seconds spent in --pattern", () => `a\n${"a".repeat(60)}!\n`, { format: /^(?<a>(a+)+)$/ }],
+  ])("refuses %s", async (message, make, options) => {
+    await expect(read(make(), options)).rejects.toMatchObject({
+      code: "LIMIT_EXCEEDED",
+      message: expect.stringContaining(message),
+    });
   });
 });
 

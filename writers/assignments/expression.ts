@@ -1,6 +1,7 @@
 import { type Assignment, canonicalName } from "../../state/index.ts";
+import { invalid } from "../table/index.ts";
 import type { Names } from "./names.ts";
-import { invalid, parseAmount, parseValue, unquote } from "./value.ts";
+import { parseAmount, parseValue, unquote } from "./value.ts";
 
 /** A source for larger patterns. Dollar signs are for cells, as in $A$1. */
 export const NAME = String.raw`[\p{L}_$][\p{L}\p{M}\p{N}_$]*(?:[-.:!/][\p{L}\p{M}\p{N}_$]+)*`;

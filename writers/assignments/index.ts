@@ -1,2 +1,2 @@
-export { type AssignmentFormat, type ReadAssignments, readAssignments } from "./read.ts";
+export { ASSIGNMENT_FORMATS, type AssignmentOptions, readAssignments } from "./read.ts";
 export { checkAssignment, parseAmount, parseValue } from "./value.ts";

@@ -1,8 +1,8 @@
 import type { Assignment } from "../../state/index.ts";
-import { readDecimal, type Row } from "../table/index.ts";
+import { fieldKey, invalid, type NumberColumn, requireText, type Row, type Table } from "../table/index.ts";
 import { parseExpression, signed } from "./expression.ts";
-import type { Names } from "./names.ts";
-import { invalid, parseValue } from "./value.ts";
+import { Names } from "./names.ts";
+import { parseValue } from "./value.ts";
 
 /** The keys that each part of a record may go by. */
 export const KEYS = {
@@ -12,23 +12,36 @@ export const KEYS = {
   other: ["from", "source", "with", "other"],
 };
 
+/** Text that only looks like a number: 007, a phone number, an IP address, or "1." as in a list. */
+const CODE = /^[-+−]?0\d|^\+\d{7}|^\d+(?:\.\d+){3}$|\.$|^,/;
+
+export function isNameField(field: string): boolean {
+  return KEYS.name.includes(fieldKey(field));
+}
+
 /** Reads the records of one JSON or CSV input. */
 export class RecordReader {
   private readonly names: Names;
   /** Cells are saved as a spreadsheet shows them: with formulas, and with the local marks in numbers. */
   private readonly isSheet: boolean;
-  /** In a file that has both, 1.234 is as likely to be a thousand. */
-  private decimalComma: string | undefined;
-  private threeDecimals: string | undefined;
+  private readonly numbers: NumberColumn;
 
-  constructor(names: Names, isSheet: boolean) {
-    this.names = names;
-    this.isSheet = isSheet;
+  constructor(table: Table) {
+    this.isSheet = !table.isJson;
+    if (this.isSheet && !table.fields.some(isNameField)) {
+      throw table.lacks("no column names the cell or variable.", "Start the file with the header cell,value.");
+    }
+    const fields = table.isJson ? (table.sample[0]?.fields ?? []) : table.fields;
+    this.names = new Names(fields.some((field) => fieldKey(field) === "cell"));
+    this.numbers = table.numbers((row) => {
+      const text = firstFilled(row, KEYS.value) ?? "";
+      return CODE.test(text) ? "" : text;
+    }, "values");
   }
 
   read(row: Row): Assignment {
     const need = (part: keyof typeof KEYS): string => {
-      const text = textOf(row, KEYS[part]);
+      const text = firstFilled(row, KEYS[part]);
       if (text !== undefined) return text;
       const names = KEYS[part].map((key) => `"${key}"`).join(", ");
       throw invalid(
@@ -37,17 +50,17 @@ export class RecordReader {
     };
     const name = this.names.resolve(need("name"));
     const other = (): string =>
-      this.names.resolve(textOf(row, ["value"]) && !textOf(row, KEYS.other) ? need("value") : need("other"));
-    const op = textOf(row, KEYS.op)?.trim().toLowerCase() ?? impliedOp(row);
+      this.names.resolve(firstFilled(row, ["value"]) && !firstFilled(row, KEYS.other) ? need("value") : need("other"));
+    const op = firstFilled(row, KEYS.op)?.trim().toLowerCase() ?? impliedOp(row);
     switch (op) {
       case "set":
         // An emptied cell holds the empty text.
-        return this.set(name, row, row.get("value") === "" ? (textOf(row, KEYS.value) ?? "") : need("value"));
+        return this.set(name, row, row.get("value") === "" ? (firstFilled(row, KEYS.value) ?? "") : need("value"));
       case "add":
       case "subtract":
         return { op: "add", name, amount: signed(this.withPoint(need("value")), op === "subtract") };
       case "copy": {
-        const plus = textOf(row, ["plus"]);
+        const plus = firstFilled(row, ["plus"]);
         return { op, name, from: other(), ...(plus && { plus: signed(this.withPoint(plus), false) }) };
       }
       case "swap":
@@ -59,7 +72,7 @@ export class RecordReader {
 
   private set(name: string, row: Row, text: string): Assignment {
     const isCell = this.isSheet || row.get("cell") !== undefined;
-    if ((isCell && text.startsWith("=")) || textOf(row, ["formula"])) {
+    if ((isCell && text.startsWith("=")) || firstFilled(row, ["formula"])) {
       const formula = text.replace(/^=\s*(?:\+(?=[\p{L}$]))?/u, "");
       return parseExpression(
         name,
@@ -74,34 +87,21 @@ export class RecordReader {
   }
 
   private withPoint(text: string): string {
-    const decimal = this.isSheet && !/^\+\d{7}|^\d+(?:\.\d+){3}$/.test(text) ? readDecimal(text) : undefined;
-    if (decimal === undefined) return text;
-    if (/,\d+$/.test(text) && decimal.includes(".")) this.decimalComma = text;
-    if (/^\D?[1-9]\d{0,2}\.\d{3}$/.test(text)) this.threeDecimals = text;
-    if (this.decimalComma && this.threeDecimals) {
-      throw invalid(
-        `"${this.threeDecimals}" is ambiguous in a file that also has "${this.decimalComma}". Save numbers without marks between thousands, and with one kind of decimal mark.`,
-      );
-    }
-    return decimal;
+    return (this.isSheet && !CODE.test(text) && this.numbers.read(text)) || text;
   }
 }
 
 function impliedOp(row: Row): string {
-  const has = (...keys: string[]): boolean => textOf(row, keys) !== undefined;
+  const has = (...keys: string[]): boolean => firstFilled(row, keys) !== undefined;
   if (has("formula", "value", "newvalue")) return "set";
   if (has("amount", "by", "with", "other")) throw invalid('say what to do in the field "op": set, add, copy or swap.');
   return has("delta") ? "add" : has("from", "source") ? "copy" : "set";
 }
 
-/** The first of the fields that is filled. */
-function textOf(row: Row, keys: readonly string[]): string | undefined {
+function firstFilled(row: Row, keys: readonly string[]): string | undefined {
   for (const key of keys) {
-    const value = row.get(key) ?? "";
-    if (typeof value !== "string" && typeof value !== "number" && typeof value !== "boolean") {
-      throw invalid(`"${key}" must be a number or text, not a list or an object.`);
-    }
-    if (value !== "") return String(value);
+    const text = requireText(row, key);
+    if (text !== "") return text;
   }
   return undefined;
 }

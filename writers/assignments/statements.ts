@@ -1,8 +1,10 @@
-import { type Assignment, canonicalName } from "../../state/index.ts";
-import { NAME, parseExpression, signed } from "./expression.ts";
+import { MasreadError } from "../../errors.ts";
 import { ASSIGNMENT_LIMITS } from "../../limits.ts";
+import { type Assignment, canonicalName } from "../../state/index.ts";
+import { invalid } from "../table/index.ts";
+import { NAME, parseExpression, signed } from "./expression.ts";
 import type { Names } from "./names.ts";
-import { invalid, QUOTED } from "./value.ts";
+import { QUOTED } from "./value.ts";
 
 /** Quoted text, which hides the others; a comment; or the end of a statement. */
 const PUNCTUATION = new RegExp(
@@ -55,7 +57,8 @@ const FORMS: Form[] = [
 /** The assignments of one line, which may hold none or several. */
 export function parseLine(line: string, names: Names): Assignment[] {
   if (line.length > ASSIGNMENT_LIMITS.lineLength) {
-    throw invalid(`the line has over ${ASSIGNMENT_LIMITS.lineLength} characters. Give each statement its own line.`);
+    const problem = `more than ${ASSIGNMENT_LIMITS.lineLength} characters. Give each statement its own line.`;
+    throw new MasreadError("LIMIT_EXCEEDED", problem);
   }
   const statements = line
     .replace(PUNCTUATION, (whole: string, comment?: string, end?: string) => (comment ? "" : end ? "\n" : whole))

@@ -1,14 +1,9 @@
-import { MasreadError } from "../../errors.ts";
 import { type Assignment, assignmentSchema, isDecimal, type Value } from "../../state/index.ts";
-import { readDecimal } from "../table/index.ts";
+import { invalid, readDecimal } from "../table/index.ts";
 
 /** Text in straight quotes, or in those that a word processor makes of them. A source for larger patterns. */
 export const QUOTED = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"|'[^']*'|[“„][^“”„]*[”“]|‘[^‘]*’`;
 const ONLY_QUOTED = new RegExp(`^(?:${QUOTED})$`, "s");
-
-export function invalid(problem: string): MasreadError {
-  return new MasreadError("INVALID_INPUT", problem);
-}
 
 /** A value as typed on the command line: a number if it is plainly one, else text. Quotes make text of anything. */
 export function parseValue(typed: string): Value {

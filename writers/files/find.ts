@@ -1,11 +1,11 @@
-import { createReadStream, existsSync, type Stats } from "node:fs";
-import { readFile, realpath, stat } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { readFile, realpath } from "node:fs/promises";
 import { dirname, extname, join, relative, resolve } from "node:path";
 import { MasreadError } from "../../errors.ts";
-import { decodeText, inputError, unreadable } from "../table/index.ts";
+import { decodeText, inputError, statOf, unreadable } from "../table/index.ts";
 import { hasNoteExtension, readNoteFile } from "./read.ts";
 
-export interface FoundFiles {
+interface FoundFiles {
   /** Absolute, and sorted. */
   files: string[];
   skipped: { path: string; reason: string }[];
@@ -49,14 +49,6 @@ export async function findFiles(paths: string[]): Promise<FoundFiles> {
     files: [...files.values()].sort(),
     skipped: [...skipped].map(([path, reason]) => ({ path, reason })).sort((a, b) => (a.path < b.path ? -1 : 1)),
   };
-}
-
-async function statOf(path: string): Promise<Stats> {
-  try {
-    return await stat(path);
-  } catch (error) {
-    throw unreadable(path, error);
-  }
 }
 
 /** By the repository's own `.git/info/exclude`, which globby does not read. */
@@ -110,7 +102,7 @@ async function checkText(path: string): Promise<void> {
   if (DOCUMENTS.test(extname(path))) {
     throw inputError(path, undefined, `${extname(path)} files cannot be read. Save it as Markdown, plain text or CSV.`);
   }
-  await readFirst(decodeText(createReadStream(path), path));
+  await readFirst(decodeText(path));
 }
 
 async function readFirst(items: AsyncIterable<unknown>): Promise<void> {

@@ -1,3 +1,3 @@
-export { findFiles, type FoundFiles } from "./find.ts";
+export { findFiles } from "./find.ts";
 export { type NoteFile, readNoteFile, readText } from "./read.ts";
 export type { FileNote } from "./records.ts";

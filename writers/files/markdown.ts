@@ -1,5 +1,4 @@
 import MarkdownIt, { type StateBlock, type Token } from "markdown-it";
-import { MasreadError } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
 import { type Passage, PASSAGE_BYTES, splitLines, splitParagraph } from "../split.ts";
 import { readFrontMatter } from "./front-matter.ts";
@@ -36,10 +35,7 @@ const inline = new MarkdownIt({ html: true });
 
 /** Splits at headings, then paragraphs, then sentences. A passage's subject is the trail of headings above it. */
 export function* splitMarkdown(text: string, name = "Markdown"): Generator<Passage> {
-  const lines = splitLines(text);
-  if (lines.length > LIMITS.markdownLines) {
-    throw new MasreadError("LIMIT_EXCEEDED", `${name}: more than ${LIMITS.markdownLines} lines. Split it up.`);
-  }
+  const lines = splitLines(text, name, LIMITS.markdownLines);
   const { lineCount, title } = readFrontMatter(lines);
   lines.fill("", 0, lineCount);
   let trail: Heading[] = title ? [{ depth: 0, text: shorten(title), line: 1 }] : [];

@@ -1,7 +1,5 @@
-import { createReadStream } from "node:fs";
-import { MasreadError, messageOf } from "../../errors.ts";
 import { splitNote } from "../split.ts";
-import { fieldKey, inputError, readTable, type Row, type TableFormat } from "../table/index.ts";
+import { fieldKey, invalid, streamTable, requireText, type Row, type Table, type TimeColumn } from "../table/index.ts";
 import { parseTime } from "../time.ts";
 
 export interface FileNote {
@@ -31,64 +29,52 @@ const LABEL_FIELDS = [
 
 /** A file whose first records have no text field holds something else, and may be far too long to read to its end. */
 const ROWS_TO_FIND_TEXT = 1000;
-const FIELDS_TO_LIST = 20;
 
-export async function* readRecords(path: string, format: TableFormat): AsyncGenerator<FileNote> {
-  const table = await readTable(createReadStream(path), { name: path, format, expect: TEXT_FIELDS });
-  let hasText = table.fields.some((field) => TEXT_FIELDS.includes(fieldKey(field)));
-  const fields = new Set(table.fields);
-  let count = 0;
-  for await (const rows of table.batches) {
-    for (const row of rows) {
-      count++;
-      hasText ||= TEXT_FIELDS.some((key) => row.get(key) !== undefined);
-      if (hasText) yield* notesOf(row, path, count);
-      else if (count === ROWS_TO_FIND_TEXT) throw noTextField(path, fields);
-      else for (const field of row.fields) fields.add(field);
-    }
-  }
-  if (!hasText && fields.size > 0) throw noTextField(path, fields);
-}
-
-function noTextField(path: string, fields: Set<string>): MasreadError {
-  const names = [...fields].slice(0, FIELDS_TO_LIST).map((field) => JSON.stringify(field.slice(0, 60)));
-  if (fields.size > FIELDS_TO_LIST) names.push("...");
-  const problem = `no field is named "text" or "content". Its fields are ${names.join(", ")}. Rename the one that holds the notes.`;
-  return inputError(path, undefined, problem);
-}
-
-function notesOf(row: Row, path: string, count: number): FileNote[] {
-  const refuse = (problem: string, cause?: unknown): MasreadError =>
-    inputError(row.line === undefined ? `${path}, record ${count}` : path, row.line, problem, cause);
-
-  const firstFilled = (keys: readonly string[]): string | undefined => {
-    for (const key of keys) {
-      const value = row.get(key) ?? "";
-      if (typeof value !== "string" && typeof value !== "number" && typeof value !== "boolean") {
-        throw refuse(`"${key}" must be text, not ${Array.isArray(value) ? "a list" : "an object"}.`);
-      }
-      // Two long ids that round to the same number would replace each other.
-      if (key !== "at" && typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
-        throw refuse(`"${key}" has too many digits for a JSON number. Put it in quotes.`);
-      }
-      const text = String(value).trim();
-      if (text !== "") return text;
-    }
-    return undefined;
+export async function* readRecords(path: string): AsyncGenerator<FileNote> {
+  const notes: FileNote[][] = [];
+  /** The table, for as long as it has shown no text field. */
+  let textless: Table | undefined;
+  let passed = 0;
+  const requireTextField = (): void => {
+    if (!textless?.fields.length) return;
+    throw textless.lacks('no field is named "text" or "content".', "Rename the one that holds the notes.");
   };
+  const batches = streamTable(path, { expect: TEXT_FIELDS }, (table) => {
+    if (!table.fields.some((field) => TEXT_FIELDS.includes(fieldKey(field)))) textless = table;
+    const times = table.times((row) => requireText(row, "at").trim(), false);
+    return (row) => {
+      if (textless && TEXT_FIELDS.some((key) => row.get(key) !== undefined)) textless = undefined;
+      if (!textless) notes.push(notesOf(row, times));
+      else if (++passed === ROWS_TO_FIND_TEXT) requireTextField();
+    };
+  });
+  for await (const _ of batches) yield* notes.splice(0).flat();
+  requireTextField();
+}
 
-  const text = firstFilled(TEXT_FIELDS);
+function notesOf(row: Row, times: TimeColumn): FileNote[] {
+  const text = firstFilled(row, TEXT_FIELDS);
   if (text === undefined) return [];
   const shared: Omit<FileNote, "text"> = row.line === undefined ? {} : { line: row.line };
   for (const [label, keys] of LABEL_FIELDS) {
-    const value = firstFilled(keys);
+    const value = firstFilled(row, keys);
     if (value !== undefined) shared[label] = value;
   }
-  const at = firstFilled(["at"]);
-  try {
-    if (at !== undefined) shared.at = parseTime(at);
-  } catch (error) {
-    throw refuse(messageOf(error), error);
-  }
+  const at = times.cellOf(row);
+  // A note may also be dated "yesterday", which a log may not.
+  if (at !== "") shared.at = times.read(at) || parseTime(at);
   return splitNote(text).map((passage) => ({ text: passage.text, ...shared }));
+}
+
+function firstFilled(row: Row, keys: readonly string[]): string | undefined {
+  for (const key of keys) {
+    const value = row.get(key);
+    // Two long ids that round to the same number would replace each other.
+    if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+      throw invalid(`"${key}" has too many digits for a JSON number. Put it in quotes.`);
+    }
+    const text = requireText(row, key).trim();
+    if (text !== "") return text;
+  }
+  return undefined;
 }

@@ -1,17 +1,14 @@
-import { createReadStream } from "node:fs";
-import { MasreadError, messageOf } from "../../errors.ts";
-import { readWholeText } from "../table/index.ts";
+import { messageOf } from "../../errors.ts";
+import { inputError, readWholeText } from "../table/index.ts";
 
 /** A small file of settings. JSON is YAML too. */
 export async function readYaml(path: string, limit: number): Promise<unknown> {
-  const text = await readWholeText(createReadStream(path), path);
-  if (Buffer.byteLength(text) > limit)
-    throw new MasreadError("LIMIT_EXCEEDED", `${path} has more than ${limit} bytes.`);
+  const text = await readWholeText(path, limit);
   const { parse } = await import("yaml");
   try {
     return parse(text, { logLevel: "error" });
   } catch (cause) {
-    throw new MasreadError("INVALID_INPUT", `${path}: ${messageOf(cause)}`, { cause });
+    throw inputError(path, undefined, messageOf(cause), cause);
   }
 }
 

@@ -1,7 +1,8 @@
 import { Info } from "luxon";
-import { HOUR, MAX_REMEMBERED } from "./times.ts";
+import { remembering } from "../table/index.ts";
 
 const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
 
 /** A bucket's name is this much of the local time in ISO form. It stays the same for at least `span`. */
 const UNITS = {
@@ -21,25 +22,13 @@ export function isBucketUnit(text: string): text is BucketUnit {
 export function bucketNamer(unit: BucketUnit, zoneName: string): (time: number) => string {
   const zone = Info.normalizeZone(zoneName);
   const { length, span } = UNITS[unit];
-  const steadyOffset = remembering((hour) => {
+  const steadyOffset = remembering((hour: number) => {
     const offset = zone.offset(hour * HOUR);
     return offset === zone.offset((hour + 1) * HOUR - 1) ? offset : null;
   });
-  const name = remembering((index) => new Date(index * span).toISOString().slice(0, length));
+  const name = remembering((index: number) => new Date(index * span).toISOString().slice(0, length));
   return (time) => {
     const offset = steadyOffset(Math.floor(time / HOUR)) ?? zone.offset(time);
     return name(Math.floor((time + offset * MINUTE) / span));
-  };
-}
-
-function remembering<Result>(compute: (index: number) => Result): (index: number) => Result {
-  const results = new Map<number, Result>();
-  return (index) => {
-    let result = results.get(index);
-    if (result === undefined) {
-      if (results.size === MAX_REMEMBERED) results.clear();
-      results.set(index, (result = compute(index)));
-    }
-    return result;
   };
 }

@@ -1,9 +1,9 @@
 import Big from "big.js";
 import { MasreadError, messageOf } from "../../errors.ts";
-import { readDecimal } from "../table/index.ts";
-import { parseTime } from "../time.ts";
+import { namesItsDate, readDecimal } from "../table/index.ts";
+import { parseTime, readingsOf } from "../time.ts";
+import type { Fields } from "./fields.ts";
 import { canonicalIdentity } from "./identity.ts";
-import { isAmbiguous, namesItsDate } from "./times.ts";
 
 /** `~` is "contains". */
 type Operator = "=" | "!=" | "<" | "<=" | ">" | ">=" | "~" | "!~";
@@ -43,7 +43,7 @@ export function parseCondition(text: string, zone: string, keyOf: (field: string
     try {
       return { ...subject, kind: "time", ...readSpan(value, zone) };
     } catch (error) {
-      const meansTime = subject.field === keyOf("time") || isAmbiguous(error);
+      const meansTime = subject.field === keyOf("time") || readingsOf(value, { zone }).length > 1;
       if (orders || meansTime) throw refuse(`${messageOf(error)} To compare it as text, put it in quotes.`);
     }
   }
@@ -70,12 +70,8 @@ export function formatCondition(condition: Condition): string {
 }
 
 /** An empty field equals no number or time, and is neither above nor below one. `undefined`: it cannot be compared. */
-export function holds(
-  condition: Condition,
-  value: string,
-  timeOf: (text: string) => number | undefined,
-): boolean | undefined {
-  const { operator } = condition;
+export function holds(condition: Condition, value: string, fields: Fields): boolean | undefined {
+  const { field, operator } = condition;
   let order: number | undefined;
   if (condition.kind === "text") {
     const text = canonicalIdentity(value);
@@ -84,20 +80,16 @@ export function holds(
   } else if (value === "") {
     return operator === "!=";
   } else if (condition.kind === "number") {
-    order = compareNumber(value, condition.decimal, condition.number);
-    if (order === undefined && (operator === "=" || operator === "!=")) order = 1;
+    const { decimal, number } = condition;
+    const own = fields.number(field, value);
+    // Long ids that differ can be the same double.
+    if (own !== undefined) order = Number(own) - number || (own === decimal ? 0 : new Big(own).cmp(decimal));
+    else if (operator === "=" || operator === "!=") order = 1;
   } else {
-    const time = timeOf(value);
-    if (time !== undefined) order = time < condition.start ? -1 : Number(time > condition.end);
+    const time = fields.time(field, value);
+    if (!Number.isNaN(time)) order = time < condition.start ? -1 : Number(time > condition.end);
   }
   if (order === undefined) return undefined;
   if (operator === "!=") return order !== 0;
   return operator.includes(order === 0 ? "=" : order < 0 ? "<" : ">");
-}
-
-function compareNumber(value: string, decimal: string, number: number): number | undefined {
-  const own = readDecimal(value) ?? (/^\d+$/.test(value) ? value : undefined);
-  if (own === undefined) return undefined;
-  // Long ids that differ can be the same double.
-  return Number(own) - number || (own === decimal ? 0 : new Big(own).cmp(decimal));
 }

@@ -1,10 +1,9 @@
-import { FixedOffsetZone, Info } from "luxon";
 import { MasreadError } from "../../errors.ts";
 import { checkRegisters, DEFAULT_REGISTERS } from "../../sketch/index.ts";
-import { fieldKey } from "../table/index.ts";
+import { compilePattern, fieldKey } from "../table/index.ts";
+import { resolveZone } from "../time.ts";
 import { type BucketUnit, isBucketUnit } from "./buckets.ts";
 import { type Condition, formatCondition, parseCondition } from "./condition.ts";
-import { compilePattern } from "./line-formats.ts";
 
 /** What a stream counts. */
 export interface Definition {
@@ -26,7 +25,7 @@ export interface Definition {
 }
 
 /** Definitions with one meaning are deeply equal in this form, and equal as JSON. It is itself a definition. */
-export type CanonicalDefinition = Definition & Required<Pick<Definition, "where" | "tz" | "foldCase" | "registers">>;
+type CanonicalDefinition = Definition & Required<Pick<Definition, "where" | "tz" | "foldCase" | "registers">>;
 
 /** A definition, parsed. Fields are given by their keys. */
 export interface Plan {
@@ -82,11 +81,4 @@ function parseGrouping(by: string, keyOf: (field: string) => string): Plan["by"]
   if (fieldKey(field) !== "time") return { field: keyOf(by) };
   const choices = "time:month, time:day, time:hour or time:minute";
   throw new MasreadError("INVALID_INPUT", `"${by}" is not a time bucket. Use ${choices}.`);
-}
-
-function resolveZone(name: string): string {
-  const zone = Info.normalizeZone(name.trim().replace(/^(?:gmt)?(?=[+-]\d)/i, "UTC"));
-  if (zone instanceof FixedOffsetZone) return zone.name;
-  if (zone.isValid) return new Intl.DateTimeFormat("en", { timeZone: zone.name }).resolvedOptions().timeZone;
-  throw new MasreadError("INVALID_INPUT", `"${name}" is not a time zone. Use a name such as Europe/Berlin, or +02:00.`);
 }

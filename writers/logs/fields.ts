@@ -1,77 +1,73 @@
-import { MasreadError } from "../../errors.ts";
-import { fieldKey, type Row } from "../table/index.ts";
-import type { Source } from "./source.ts";
-import { isBareClock, TIME_KEYS, timeKeyAmong } from "./times.ts";
+import type { MasreadError } from "../../errors.ts";
+import {
+  fieldKey,
+  isBareClock,
+  type NumberColumn,
+  type Row,
+  type Table,
+  textOf,
+  type TimeColumn,
+} from "../table/index.ts";
 
-const NAMES_TO_LIST = 40;
-const ROWS_TO_LIST = 1000;
+/** The keys that a time goes by, the likeliest first. */
+const TIME_KEYS = "time timestamp @timestamp datetime ts date createdat created at when day".split(" ");
+const DATE_KEYS = ["date", "day"];
 
-/** Finds the fields of one input, and knows which were never there. */
+/** The key of the field that holds a record's time: one with a usual name, or else the only one named like a time. */
+function timeKeyAmong(fields: readonly string[]): string {
+  const keys = fields.map(fieldKey);
+  const alike = keys.filter((key) => /time|(?<!up|vali|candi)date/.test(key));
+  return TIME_KEYS.find((key) => keys.includes(key)) ?? (alike.length === 1 ? alike[0]! : "time");
+}
+
+/** Reads the fields of one input by their keys. `time` stands for a row's time, whatever its name. */
 export class Fields {
-  private readonly source: Source;
-  /** JSON records each have their own fields, and a rare one may first come late. */
-  private readonly vary: boolean;
-  private readonly timeKey: string | undefined;
+  private readonly table: Table;
+  private readonly timeKey: string;
   private readonly mayHaveDate: boolean;
-  private readonly names = new Set<string>();
-  private unseen: string[];
-  private rows = 0;
+  private readonly times: Record<string, TimeColumn> = Object.create(null);
+  private readonly numbers: Record<string, NumberColumn> = Object.create(null);
 
-  constructor(source: Source, keys: string[]) {
-    this.source = source;
-    this.vary = source.format === "json" || source.format === "jsonl";
-    this.timeKey = this.vary ? undefined : timeKeyAmong(source.fields);
-    this.mayHaveDate = this.vary || source.fields.some((field) => ["date", "day"].includes(fieldKey(field)));
-    this.unseen = keys;
+  constructor(table: Table) {
+    this.table = table;
+    this.timeKey = timeKeyAmong(table.fields);
+    this.mayHaveDate = table.isJson || table.fields.some((field) => DATE_KEYS.includes(fieldKey(field)));
   }
 
-  /** The key under which the row holds a field. `time` stands for the row's time, whatever its name. */
-  keyIn(row: Row, key: string): string {
-    if (key !== "time") return key;
-    if (!this.vary) return this.timeKey ?? key;
-    return TIME_KEYS.find((known) => row.get(known) !== undefined) ?? timeKeyAmong(row.fields) ?? key;
+  has(row: Row, key: string): boolean {
+    return row.get(this.keyIn(row, key)) !== undefined;
   }
 
-  /** A clock time is joined with its row's date, where those are two fields. */
-  withDate(row: Row, time: string): string {
-    const date = this.mayHaveDate && isBareClock(time) ? (row.get("date") ?? row.get("day")) : undefined;
-    return typeof date === "string" ? `${date} ${time}` : time;
+  /** As `textOf`, trimmed. A clock time is joined with its row's date, where those are two fields. */
+  text(row: Row, key: string): string | undefined {
+    const text = textOf(row, this.keyIn(row, key))?.trim();
+    if (key !== "time" || !this.mayHaveDate || !text || !isBareClock(text)) return text;
+    const date = row.get("date") ?? row.get("day");
+    return typeof date === "string" ? `${date} ${text}` : text;
   }
 
-  /** Returns whether it is already certain that a field is missing. */
-  watch(rows: Row[]): boolean {
-    for (const row of rows) {
-      if (this.unseen.length === 0) break;
-      this.unseen = this.unseen.filter((key) => row.get(this.keyIn(row, key)) === undefined);
-      if (this.rows++ < ROWS_TO_LIST) for (const name of row.fields) this.list(name, row.get(fieldKey(name)));
-    }
-    return !this.vary && this.rows > 0 && this.unseen.length > 0;
+  time(key: string, text: string): number {
+    return (this.times[key] ??= this.table.times((row) => this.text(row, key) ?? "")).read(text);
   }
 
-  /** Keys that no row had. An input with no rows lacks nothing. */
-  get missing(): string[] {
-    return this.rows === 0 ? [] : this.unseen;
+  number(key: string, text: string): string | undefined {
+    return (this.numbers[key] ??= this.table.numbers((row) => this.text(row, key) ?? "", "numbers")).read(text);
   }
 
-  get empty(): boolean {
-    return this.rows === 0;
+  mayBeCut(row: Row, keys: string[]): boolean {
+    const used = keys.includes("time") ? [...keys, ...DATE_KEYS] : keys;
+    return used.some((key) => row.mayBeCut?.(this.keyIn(row, key)));
   }
 
-  noSuchField(input: string, key: string): MasreadError {
-    const names = [...this.names].map((name) => JSON.stringify(name.slice(0, 60)));
-    const list = `${names.join(", ")}${names.length === NAMES_TO_LIST ? ", ..." : ""}`;
+  lacks(key: string): MasreadError {
     const way = key === "time" ? "Name the one that holds the time with --time." : "Use one of those.";
-    const otherLog =
-      this.source.format === "csv" ? " If this is a log with no header, describe its lines with --pattern." : "";
-    return new MasreadError(
-      "INVALID_INPUT",
-      `${input}: no field is named "${key}". Its fields are ${list}. ${way}${otherLog}`,
-    );
+    const otherLog = this.table.sheet ? " If this is a log with no header, describe its lines with --pattern." : "";
+    return this.table.lacks(`no field is named "${key}".`, way + otherLog);
   }
 
-  private list(name: string, value: unknown): void {
-    if (this.names.size === NAMES_TO_LIST || name.length > 200) return;
-    if (typeof value !== "object" || value === null || Array.isArray(value)) this.names.add(name);
-    else for (const [inner, nested] of Object.entries(value)) this.list(`${name}.${inner}`, nested);
+  private keyIn(row: Row, key: string): string {
+    if (key !== "time") return key;
+    if (!this.table.isJson) return this.timeKey;
+    return TIME_KEYS.find((known) => row.get(known) !== undefined) ?? timeKeyAmong(row.fields);
   }
 }

@@ -7,8 +7,3 @@ export function canonicalIdentity(text: string, foldCase = false): string {
   // Going through upper case joins ß with ss, and the two forms of sigma.
   return (foldCase ? trimmed.normalize("NFD").toLowerCase().toUpperCase().toLowerCase() : trimmed).normalize("NFC");
 }
-
-/** A copy. To keep a piece of a line would keep the whole chunk of the file that it was cut from. */
-export function detached(text: string): string {
-  return structuredClone(text);
-}

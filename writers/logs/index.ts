@@ -1,4 +1,3 @@
-export { type CanonicalDefinition, canonicalDefinition, type Definition } from "./definition.ts";
+export { canonicalDefinition, type Definition } from "./definition.ts";
 export { canonicalIdentity } from "./identity.ts";
-export { type Sketched, sketchInputs, type SketchOptions, type SkippedLine } from "./sketch-inputs.ts";
-export type { LogFormat } from "./source.ts";
+export { type Sketched, sketchInputs, type SketchOptions } from "./sketch-inputs.ts";

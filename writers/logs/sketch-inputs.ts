@@ -1,31 +1,18 @@
-import { stat } from "node:fs/promises";
-import { addAbortSignal, Readable } from "node:stream";
 import { codeOf, messageOf, toMasreadError } from "../../errors.ts";
-import type { CallOptions } from "../../progress.ts";
+import type { CallOptions, Progress } from "../../progress.ts";
 import type { Sketch } from "../../sketch/index.ts";
-import { bytesOf, type Input, inputError, nameOf, type Row, unreadable } from "../table/index.ts";
-import type { TimeOptions } from "../time.ts";
+import { type Input, inputError, nameOf, readTable, sizeOf } from "../table/index.ts";
+import type { NotationOptions, Row, TableFormat } from "../table/index.ts";
 import { type Definition, type Plan, planOf } from "./definition.ts";
 import { type End, EndWatch } from "./ends.ts";
 import { Fields } from "./fields.ts";
-import { type LogFormat, openSource } from "./source.ts";
 import { Tally } from "./tally.ts";
-import { TimeReader } from "./times.ts";
 
-export interface SketchOptions extends CallOptions {
+export interface SketchOptions extends CallOptions, NotationOptions {
   /** Default: by the file's ending, or else by its first lines. */
-  format?: LogFormat;
-  /** How to read 01/02/2024. Default: refuse a date that has two readings. */
-  dateOrder?: TimeOptions["order"];
+  format?: TableFormat;
   /** Where earlier inputs ended without a line break. */
   ends?: readonly End[];
-}
-
-export interface SkippedLine {
-  file: string;
-  /** A record of a JSON document has none. */
-  line: number | undefined;
-  reason: string;
 }
 
 export interface Sketched {
@@ -33,13 +20,16 @@ export interface Sketched {
   groups: Map<string, Sketch>;
   /** The last lines that may be cut short. They are not in `groups`. */
   tails: { end: End; groups: Map<string, Sketch> }[];
+  /** The inputs that those lines are from. Each counts until a later pass shows that it was only half a line. */
+  unended: string[];
   /** Those of `ends` that an input went on from. */
   passed: End[];
   /** Records read, skipped ones too. Headers and blank lines are none. */
   lines: number;
   /** Records that met the conditions and were counted. */
   matched: number;
-  skipped: { count: number; examples: SkippedLine[] };
+  /** A record of a JSON document has no line. */
+  skipped: { count: number; examples: { file: string; line: number | undefined; reason: string }[] };
 }
 
 const MAX_EXAMPLES = 5;
@@ -51,121 +41,103 @@ export async function sketchInputs(
   options: SketchOptions = {},
 ): Promise<Sketched> {
   try {
-    const pass = new Pass(planOf(definition), options, await totalSize(inputs));
-    for (const input of inputs) await pass.read(input);
+    const pass = new Pass(planOf(definition), options);
+    // This also finds a missing file before any long one is read.
+    const sizes = await Promise.all(inputs.map(sizeOf));
+    const total = sizes.includes(undefined) ? undefined : sizes.reduce((sum = 0, size = 0) => sum + size, 0);
+    let done = 0;
+    for (const input of inputs) {
+      const before = done;
+      await pass.read(input, (own) => {
+        done = before + own.done;
+        options.onProgress?.({ ...own, task: "Sketching", done, total });
+      });
+    }
     return pass.finish();
   } catch (error) {
-    throw toMasreadError(options.signal?.aborted ? new DOMException("Stopped.", "AbortError") : error);
+    throw toMasreadError(error);
   }
-}
-
-/** Also finds a missing file before any long one is read. */
-async function totalSize(inputs: readonly Input[]): Promise<number | undefined> {
-  let total = 0;
-  for (const input of inputs) {
-    if (typeof input !== "string") total = NaN;
-    else {
-      const file = await stat(input).catch((error: unknown) => Promise.reject(unreadable(input, error)));
-      total += file.isFile() ? file.size : NaN;
-    }
-  }
-  return Number.isNaN(total) ? undefined : total;
 }
 
 class Pass {
   private readonly plan: Plan;
   private readonly options: SketchOptions;
-  private readonly total: number | undefined;
   private readonly tally: Tally;
   private readonly skipped: Sketched["skipped"] = { count: 0, examples: [] };
-  /** Of each input that had rows. */
-  private readonly inputs: { name: string; fields: Fields }[] = [];
-  private readonly tails: { end: End; tally: Tally }[] = [];
+  private readonly tails: Sketched["tails"] = [];
+  private readonly unended: string[] = [];
   private readonly passed: End[] = [];
+  /** The keys that no row has had so far, and the fields of the first input that had rows. */
+  private unseen: string[];
+  private first: Fields | undefined;
   private lines = 0;
-  private done = 0;
 
-  constructor(plan: Plan, options: SketchOptions, total: number | undefined) {
+  constructor(plan: Plan, options: SketchOptions) {
     this.plan = plan;
     this.options = options;
-    this.total = total;
-    this.tally = new Tally(plan, new TimeReader({ zone: plan.zone, order: options.dateOrder }));
+    this.tally = new Tally(plan);
+    this.unseen = this.tally.keys;
   }
 
-  async read(input: Input): Promise<void> {
-    const name = nameOf(input);
-    const { keys } = this.tally;
-    const onBadLine = (line: number, problem: string): void => {
+  async read(input: Input, onProgress: (progress: Progress) => void): Promise<void> {
+    const { plan, options, tally } = this;
+    const file = nameOf(input);
+    const watch = new EndWatch(file, options.ends ?? []);
+    const tail = new Tally(plan);
+    const note = (line: number | undefined, reason: string | undefined): void => {
       this.lines++;
-      this.skip(name, line, problem);
+      if (reason && this.skipped.count++ < MAX_EXAMPLES) this.skipped.examples.push({ file, line, reason });
     };
-    const watch = new EndWatch(name, this.options.ends ?? []);
-    const source = await openSource(this.metered(input, watch), {
-      name,
-      format: this.options.format,
-      pattern: this.plan.pattern,
-      expect: keys,
-      onBadLine,
+    const reading = {
+      ...options,
+      format: plan.pattern ?? options.format,
+      tz: plan.zone,
+      expect: tally.keys,
+      exactNumbers: true,
+      onBadLine: note,
+      onBytes: (chunk: Uint8Array) => watch.see(chunk),
+      onProgress,
+    };
+    await readTable(input, reading, (table) => {
+      const fields = new Fields(table);
+      return (row) => {
+        if (this.unseen.length > 0 || row === table.sample[0]) this.checkKeys(row, fields, table.isJson);
+        // Nothing can be taken out of a sketch, so what may be half a value must not go in with the rest.
+        const isTail = row.mayBeCut && fields.mayBeCut(row, tally.keys);
+        note(row.line, isTail ? addTail(tail, row, fields) : tally.add(row, fields));
+      };
     });
-    const fields = new Fields(source, keys);
-    const tail = source.gzipped ? undefined : this.tally.apart();
-    for await (const rows of source.batches) {
-      if (fields.watch(rows)) throw fields.noSuchField(name, fields.missing[0] ?? "");
-      this.lines += rows.length;
-      this.count(rows, fields, name, tail);
+    if (tail.matched > 0) {
+      this.tails.push({ end: watch.end, groups: tail.groups });
+      this.unended.push(file);
     }
-    if (tail?.matched) this.tails.push({ end: watch.end, tally: tail });
     this.passed.push(...watch.passed);
-    if (!fields.empty) this.inputs.push({ name, fields });
   }
 
   finish(): Sketched {
-    const { inputs, tally, lines, skipped } = this;
-    const missing = tally.keys.find((key) => inputs.every(({ fields }) => fields.missing.includes(key)));
-    if (inputs[0] && missing !== undefined) throw inputs[0].fields.noSuchField(inputs[0].name, missing);
+    const { tally, tails, unended, passed, lines, skipped } = this;
+    if (this.first && this.unseen[0]) throw this.first.lacks(this.unseen[0]);
     const [first] = skipped.examples;
-    const matched = tally.matched + this.tails.length;
+    const matched = tally.matched + tails.length;
     if (first && matched === 0 && 2 * skipped.count > lines)
       throw inputError(first.file, first.line, `${first.reason} No line could be counted.`);
-    const tails = this.tails.map(({ end, tally: { groups } }) => ({ end, groups }));
-    return { groups: tally.groups, tails, passed: this.passed, lines, matched, skipped };
+    return { groups: tally.groups, tails, unended, passed, lines, matched, skipped };
   }
 
-  private count(rows: Row[], fields: Fields, name: string, tail: Tally | undefined): void {
-    for (const row of rows) {
-      const tally = tail && row.mayBeCut && this.usesCutField(row, fields) ? tail : this.tally;
-      try {
-        const problem = tally.add(row, fields);
-        if (problem !== undefined) this.skip(name, row.line, problem);
-      } catch (error) {
-        if (codeOf(error) !== "INVALID_INPUT" || messageOf(error).startsWith(name)) throw error;
-        if (tally !== tail) throw inputError(name, row.line, messageOf(error), error);
-        this.skip(name, row.line, messageOf(error));
-      }
-    }
+  /** Only in JSON may a later row have a field that this one lacks. */
+  private checkKeys(row: Row, fields: Fields, isJson: boolean): void {
+    this.first ??= fields;
+    this.unseen = (isJson ? this.unseen : this.tally.keys).filter((key) => !fields.has(row, key));
+    if (!isJson && this.unseen[0]) throw fields.lacks(this.unseen[0]);
   }
+}
 
-  /** Nothing can be taken out of a sketch, so what may be half a value must not go in with the rest. */
-  private usesCutField(row: Row, fields: Fields): boolean {
-    const { keys } = this.tally;
-    const used = keys.includes("time") ? [...keys, "date", "day"] : keys;
-    return used.some((field) => row.mayBeCut?.(fields.keyIn(row, field)));
-  }
-
-  private skip(file: string, line: number | undefined, reason: string): void {
-    if (this.skipped.count++ < MAX_EXAMPLES) this.skipped.examples.push({ file, line, reason });
-  }
-
-  private async *metered(input: Input, watch: EndWatch): AsyncGenerator<Uint8Array> {
-    const { signal, onProgress } = this.options;
-    // A stream that is silent must stop too.
-    if (signal && input instanceof Readable) addAbortSignal(signal, input);
-    for await (const chunk of bytesOf(input)) {
-      signal?.throwIfAborted();
-      watch.see(chunk);
-      this.done += chunk.length;
-      onProgress?.({ task: "Sketching", done: this.done, total: this.total, unit: "bytes" });
-      yield chunk;
-    }
+/** Half a date or number may have two readings, and must not stop the pass. */
+function addTail(tail: Tally, row: Row, fields: Fields): string | undefined {
+  try {
+    return tail.add(row, fields);
+  } catch (error) {
+    if (codeOf(error) !== "INVALID_INPUT") throw error;
+    return messageOf(error);
   }
 }

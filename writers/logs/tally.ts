@@ -1,13 +1,12 @@
 import { MasreadError } from "../../errors.ts";
+import { LOG_LIMITS } from "../../limits.ts";
 import { DEFAULT_REGISTERS, Sketch } from "../../sketch/index.ts";
-import type { Row } from "../table/index.ts";
+import { detached, type Row } from "../table/index.ts";
 import { bucketNamer } from "./buckets.ts";
 import { holds } from "./condition.ts";
 import type { Plan } from "./definition.ts";
 import type { Fields } from "./fields.ts";
-import { canonicalIdentity, detached } from "./identity.ts";
-import { LOG_LIMITS } from "../../limits.ts";
-import type { TimeReader } from "./times.ts";
+import { canonicalIdentity } from "./identity.ts";
 
 /** The group of the rows whose grouping field is empty. They stay, so that the groups' union is the whole count. */
 const EMPTY_GROUP = "(empty)";
@@ -19,21 +18,14 @@ export class Tally {
   readonly keys: string[];
   matched = 0;
   private readonly plan: Plan;
-  private readonly times: TimeReader;
   private readonly bucketOf: ((time: number) => string) | undefined;
 
-  constructor(plan: Plan, times: TimeReader) {
+  constructor(plan: Plan) {
     const { id, by, where, zone } = plan;
     this.plan = plan;
     this.keys = [...new Set([id, ...(by ? [by.field] : []), ...where.map(({ field }) => field)])];
-    this.times = times;
     this.bucketOf = by?.unit && bucketNamer(by.unit, zone);
     if (!by) this.open("");
-  }
-
-  /** An empty tally that reads rows as this one does. */
-  apart(): Tally {
-    return new Tally(this.plan, this.times);
   }
 
   /** Returns why the row had to be skipped, if it had. A row that a condition leaves out is not skipped. */
@@ -42,23 +34,23 @@ export class Tally {
     // All conditions are tried before a row is called unreadable, so that their order does not matter.
     let problem: string | undefined;
     for (const condition of where) {
-      const value = textOf(row, fields, condition.field)?.trim();
-      const outcome = value === undefined ? undefined : holds(condition, value, this.times.read);
+      const value = fields.text(row, condition.field);
+      const outcome = value === undefined ? undefined : holds(condition, value, fields);
       if (outcome === false) return undefined;
       if (outcome === undefined) problem = isNot(condition.kind, condition.field, value);
     }
     if (problem !== undefined) return problem;
 
-    const written = textOf(row, fields, id);
+    const written = fields.text(row, id);
     const identity = written && canonicalIdentity(written, foldCase);
     if (!identity) return isNot("text", id, identity);
     let group = "";
     if (by) {
-      const value = textOf(row, fields, by.field)?.trim();
+      const value = fields.text(row, by.field);
       if (value === undefined) return isNot("text", by.field, value);
       if (this.bucketOf) {
-        const time = this.times.read(value);
-        if (time === undefined) return isNot("time", by.field, value);
+        const time = fields.time(by.field, value);
+        if (Number.isNaN(time)) return isNot("time", by.field, value);
         group = this.bucketOf(time);
       } else group = canonicalIdentity(value) || EMPTY_GROUP;
       if (group.length > LOG_LIMITS.groupLength) return `"${by.field}" has over ${LOG_LIMITS.groupLength} characters.`;
@@ -75,20 +67,13 @@ export class Tally {
       const way = by?.unit ? "a longer time bucket" : "a field with fewer values";
       throw new MasreadError(
         "LIMIT_EXCEEDED",
-        `There are more than ${most} groups. Group by ${way}, or sketch less at a time.`,
+        `more than ${most.toLocaleString("en")} groups. Group by ${way}, or sketch less at a time.`,
       );
     }
     const sketch = new Sketch(registers);
     this.groups.set(detached(group), sketch);
     return sketch;
   }
-}
-
-/** A missing field is empty. `undefined` stands for a JSON list or object. */
-function textOf(row: Row, fields: Fields, key: string): string | undefined {
-  const value = row.get(fields.keyIn(row, key)) ?? "";
-  if (typeof value === "string") return key === "time" ? fields.withDate(row, value.trim()) : value;
-  return typeof value === "number" || typeof value === "boolean" ? String(value) : undefined;
 }
 
 function isNot(kind: string, key: string, value: string | undefined): string {

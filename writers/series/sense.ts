@@ -1,5 +1,6 @@
+import { type Input, nameOf } from "../table/index.ts";
 import { type Anomaly, createDetector, type DetectorName } from "./detect/index.ts";
-import { nameOf, pour, type ReadOptions, type SeriesInput } from "./read/index.ts";
+import { pour, type ReadOptions } from "./read/index.ts";
 
 export interface SenseOptions extends ReadOptions {
   /** Default: `streaming`. */
@@ -16,10 +17,7 @@ export interface SeriesEvent extends Anomaly {
  * The events in each input. A stream's come as they close, and its flat lines also once before, as open.
  * A file's come once each, by their start, when it has been read: its last row may still turn out to belong first.
  */
-export async function* senseInputs(
-  inputs: readonly SeriesInput[],
-  options: SenseOptions = {},
-): AsyncGenerator<SeriesEvent> {
+export async function* senseInputs(inputs: readonly Input[], options: SenseOptions = {}): AsyncGenerator<SeriesEvent> {
   for (const input of inputs) {
     const file = nameOf(input);
     const batches = pour<SeriesEvent>(input, options, (series, emit) =>

@@ -1,4 +1,5 @@
 import { CsvError, parse } from "csv-parse/sync";
+import { TABLE_LIMITS } from "../../limits.ts";
 import { LINE_END, type LineRun } from "./lines.ts";
 
 export interface CellRow {
@@ -8,7 +9,7 @@ export interface CellRow {
   misquoted: boolean;
 }
 
-export interface SplitRun {
+interface SplitRun {
   rows: CellRow[];
   /** The line of a last row whose quote is still open. That row is not in `rows`. */
   openFrom?: number;
@@ -16,6 +17,9 @@ export interface SplitRun {
 
 /** The delimiter of a table with one column. Text never holds it. */
 export const NO_DELIMITER = "\0";
+
+/** Splitting stops here, since millions of empty cells take far more memory than their text. */
+const MOST_CELLS = TABLE_LIMITS.columns + 1;
 
 /** Splits lines into rows of trimmed cells, blank rows too. */
 export function splitCells(run: LineRun, delimiter: string): SplitRun {
@@ -64,7 +68,11 @@ export function locateCells(run: LineRun, delimiter: string, width: number): Int
 function cut(text: string, delimiter: string): string[] {
   const cells: string[] = [];
   let start = 0;
-  for (let end = text.indexOf(delimiter); end >= 0; end = text.indexOf(delimiter, start)) {
+  for (
+    let end = text.indexOf(delimiter);
+    end >= 0 && cells.length + 1 < MOST_CELLS;
+    end = text.indexOf(delimiter, start)
+  ) {
     cells.push(text.slice(start, end).trim());
     start = end + 1;
   }
@@ -76,6 +84,7 @@ function splitQuoted(run: LineRun, delimiter: string): SplitRun {
   const options = {
     delimiter,
     record_delimiter: ["\r\n", "\n", "\r"],
+    ignore_last_delimiters: MOST_CELLS,
     ltrim: true,
     relax_column_count: true,
     relax_quotes: true,

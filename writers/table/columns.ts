@@ -1,8 +1,8 @@
 import { type CellRow, locateCells } from "./cells.ts";
+import { inputError } from "./faults.ts";
 import type { Header } from "./header.ts";
 import { LINE_END, type LineRun } from "./lines.ts";
-import { fieldKey, type OnBadLine, type Row } from "./row.ts";
-import { inputError } from "./text.ts";
+import { fieldKey, type ParseOptions, type Row } from "./row.ts";
 
 /** Stands for the position of a name that several columns have. */
 const REPEATED = -1;
@@ -10,16 +10,14 @@ const REPEATED = -1;
 /** Checks rows of cells against the header, and finds their cells by name. */
 export class Columns {
   readonly header: Header;
-  readonly name: string;
   readonly fields: string[];
   private readonly width: number;
   private readonly positions = new Map<string, number>();
-  private readonly onBadLine: OnBadLine | undefined;
+  private readonly options: ParseOptions;
 
-  constructor(header: Header, name: string, onBadLine: OnBadLine | undefined) {
+  constructor(header: Header, options: ParseOptions) {
     this.header = header;
-    this.name = name;
-    this.onBadLine = onBadLine;
+    this.options = options;
     this.fields = header.names.filter(Boolean);
     this.width = header.names.findLastIndex(Boolean) + 1;
     header.names.forEach((field, i) => {
@@ -31,7 +29,7 @@ export class Columns {
   position(key: string): number | undefined {
     const position = this.positions.get(key);
     if (position !== REPEATED) return position;
-    throw inputError(this.name, this.header.line, `more than one column is named "${key}". Rename the others.`);
+    throw inputError(this.options.name, this.header.line, `more than one column is named "${key}". Rename the others.`);
   }
 
   rows(rows: CellRow[], unended: CellRow | undefined): Row[] {
@@ -58,8 +56,8 @@ export class Columns {
 
   /** A fault that has swallowed further lines is never passed over as one bad line. */
   refuse(line: number, problem: string, spansLines = false): false {
-    if (!this.onBadLine || spansLines) throw inputError(this.name, line, problem);
-    this.onBadLine(line, problem);
+    if (spansLines) throw inputError(this.options.name, line, problem);
+    this.options.onBadLine(line, problem);
     return false;
   }
 
@@ -90,13 +88,13 @@ class SplitRow implements Row {
   readonly line: number;
   private readonly cells: string[];
   private readonly columns: Columns;
-  private readonly unended: boolean;
+  readonly mayBeCut: Row["mayBeCut"];
 
   constructor(row: CellRow, columns: Columns, unended: boolean) {
     this.line = row.line;
     this.cells = row.cells;
     this.columns = columns;
-    this.unended = unended;
+    this.mayBeCut = unended ? (key) => columns.position(key) === row.cells.length - 1 : undefined;
   }
 
   get fields(): readonly string[] {
@@ -106,10 +104,6 @@ class SplitRow implements Row {
   get(key: string): string | undefined {
     const position = this.columns.position(key);
     return position === undefined ? undefined : this.cells[position];
-  }
-
-  mayBeCut(key: string): boolean {
-    return this.unended && this.columns.position(key) === this.cells.length - 1;
   }
 }
 

@@ -1,7 +1,8 @@
+import { TABLE_LIMITS } from "../../limits.ts";
 import { type CellRow, NO_DELIMITER, splitCells } from "./cells.ts";
-import { LineRun, runFrom } from "./lines.ts";
-import { fieldKey } from "./row.ts";
-import { inputError } from "./text.ts";
+import { inputError, pastLimit } from "./faults.ts";
+import { LineRun, runFrom, SAMPLE } from "./lines.ts";
+import { fieldKey, type ParseOptions } from "./row.ts";
 
 export interface Header {
   delimiter: string;
@@ -18,24 +19,28 @@ interface Reading extends Header {
   support: number;
 }
 
-/** The layout is judged on this many lines, however many have arrived, so that a pipe reads the same as a file. */
-export const SAMPLE_LINES = 50;
-
+/** They tell a header from the title rows above it, where the caller expects no field by name. */
+const USUAL_KEYS = ["time", "timestamp", "date", "datetime", "value"];
 const DELIMITERS = [",", ";", "\t", "|"];
 const SEPARATOR_LINE = /^"?sep=([^"])"?[,;\t ]*$/i;
 
-/** Finds the delimiter and the header in a table's first lines. There is none if they are all blank. */
-export function findHeader(start: LineRun, name: string, expectedKeys: ReadonlySet<string>): Header | undefined {
+/** Finds the delimiter and the header in a table's first lines. */
+export function findHeader(start: LineRun, { name, expect = [] }: ParseOptions): Header {
   const first = start.lines.findIndex((line) => line.trim() !== "");
-  if (first < 0) return undefined;
   const declared = SEPARATOR_LINE.exec(start.lines[first] ?? "")?.[1];
   const { lines, line } = runFrom(start, start.line + first + (declared ? 1 : 0));
-  const sample = new LineRun(lines.slice(0, SAMPLE_LINES).join("\n"), line);
+  let room = SAMPLE.bytes;
+  const fitting = lines.slice(0, SAMPLE.rows).filter(({ length }, i) => (room -= length) > 0 || i === 0);
+  const sample = new LineRun(fitting.join("\n"), line);
+  const expectedKeys = new Set(expect.length > 0 ? expect.map(fieldKey) : USUAL_KEYS);
 
   const [best, second] = (declared ? [declared, NO_DELIMITER] : [...DELIMITERS, NO_DELIMITER])
     .flatMap((delimiter) => readWith(sample, delimiter, expectedKeys) ?? [])
     .sort(compare);
   if (!best) throw inputError(name, line, "there is no header. Put the names of the columns in the first row.");
+  if (best.names.length > TABLE_LIMITS.columns) {
+    throw pastLimit(name, best.line, TABLE_LIMITS.columns, "columns. Save only those that are needed.");
+  }
   if (second && compare(best, second) === 0) {
     const choices = [best, second].map(({ delimiter }) => JSON.stringify(delimiter)).join(" or by ");
     const fix = `Say which in a first line, such as sep=${best.delimiter}`;

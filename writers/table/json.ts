@@ -1,7 +1,9 @@
-import { messageOf } from "../../errors.ts";
-import { LINE_END, LineRun } from "./lines.ts";
-import { fieldKey, type ReadOptions, type Row, type Table } from "./row.ts";
-import { inputError, refuseLine } from "./text.ts";
+import { codeOf, messageOf } from "../../errors.ts";
+import { LIMITS, TABLE_LIMITS } from "../../limits.ts";
+import { inputError, pastLimit } from "./faults.ts";
+import { countLineFeeds } from "./lines.ts";
+import { remembering } from "./remember.ts";
+import { fieldKey, type ParseOptions, type Parser, type Row } from "./row.ts";
 
 type JsonObject = Record<string, unknown>;
 
@@ -9,92 +11,77 @@ type JsonObject = Record<string, unknown>;
 const FRAGILE_NUMBER = /[:,[]\s*-?(?:[\d.]{16}|\d+\.\d*0(?![\w"])|[\d.]+e[+-]?\d|0\.0{6})/i;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi;
 
-/** Records repeat their few field names, and `fieldKey` is slow. */
-const keysByField = new Map<string, string>();
-const MAX_KEPT_KEYS = 1000;
+/** Between two indented records, as `jq` prints them. No JSON document holds this. */
+const RECORD_END = /\n\}(?=\s*\n\{)/g;
+const BATCH_ROWS = 1000;
 
-export async function readJsonLines(runs: AsyncGenerator<LineRun>, options: ReadOptions): Promise<Table> {
-  const batches = (async function* () {
-    for await (const run of runs) {
-      const rows = parseLines(run, options);
-      if (rows.length > 0) yield rows;
-    }
-  })();
-  const first = await batches.next();
-  const rows = first.done ? [] : first.value;
+export function jsonLinesParser(options: ParseOptions): Parser {
+  const { onBadLine } = options;
   return {
-    fields: rows[0]?.fields ?? [],
-    batches: (async function* () {
-      try {
-        yield rows;
-        yield* batches;
-      } finally {
-        await batches.return(undefined);
-      }
-    })(),
+    push(run) {
+      const rows: Row[] = [];
+      run.lines.forEach((untrimmed, i) => {
+        // Trimming also drops the byte-order marks inside files that were joined.
+        const text = untrimmed.trim();
+        if (text === "") return;
+        const line = run.line + i;
+        let value: unknown;
+        try {
+          value = parseJson(text, line, options);
+        } catch (error) {
+          if (codeOf(error) === "LIMIT_EXCEEDED") throw error;
+          return onBadLine(line, `not JSON (${messageOf(error)}). Each line must hold one whole object.`);
+        }
+        if (isObject(value)) rows.push(new JsonRow(value, line));
+        else onBadLine(line, 'not a record. Each line must hold an object, as in {"text": "..."}.');
+      });
+      return rows;
+    },
   };
 }
 
-/** An array of records, one record, or an object that wraps one array of records. */
-export function readJsonDocument(text: string, options: ReadOptions): Table {
-  const rows = parseDocument(text, options);
-  return {
-    fields: rows[0]?.fields ?? [],
-    batches: (async function* () {
-      yield rows;
-    })(),
-  };
-}
-
-function parseLines(run: LineRun, { name, onBadLine, exactNumbers }: ReadOptions): Row[] {
-  const refuse = onBadLine ?? refuseLine(name);
-  const rows: Row[] = [];
-  run.lines.forEach((untrimmed, i) => {
-    // Trimming also drops the byte-order marks inside files that were joined.
-    const text = untrimmed.trim();
-    if (text === "") return;
-    const line = run.line + i;
-    if (!onBadLine && line === 1 && text.startsWith("[")) {
-      throw inputError(name, line, "this is a JSON array, not JSON Lines. Give the file the ending .json.");
-    }
-    let value: unknown;
-    try {
-      value = parseJson(text, exactNumbers);
-    } catch (error) {
-      return refuse(line, `not JSON (${messageOf(error)}). Each line must hold one whole object.`);
-    }
-    if (isObject(value)) rows.push(new JsonRow(value, line));
-    else refuse(line, 'not a record. Each line must hold an object, as in {"text": "..."}.');
-  });
-  return rows;
-}
-
-function parseDocument(text: string, options: ReadOptions): Row[] {
+/** An array of records, one or more records, or an object that wraps one array of records. It is parsed whole. */
+export function jsonDocumentParser(firstLine: number, options: ParseOptions): Parser {
   const { name, expect = [] } = options;
-  const run = new LineRun(text, 1);
-  const [first, second] = run.lines.filter((line) => line.trim() !== "");
-  if (first === undefined) return [];
-  // Many tools save JSON Lines as .json. No JSON document goes on after a line that is a whole object.
-  if (second !== undefined && /^\s*\{/.test(second) && /^\{.*\}$/s.test(first.trim())) return parseLines(run, options);
+  let text = "";
+  let size = 0;
+  return {
+    push(run) {
+      text += run.text;
+      if ((size += Buffer.byteLength(run.text)) <= LIMITS.textBytes) return [];
+      throw pastLimit(name, undefined, LIMITS.textBytes, "MiB in one JSON document. Save it as JSON Lines.");
+    },
+    *end() {
+      const records = recordsOf(parseDocument(text, firstLine, options), name, expect);
+      const other = records.findIndex((record) => !isObject(record));
+      if (other >= 0) {
+        throw inputError(name, undefined, `item ${other + 1} is not a record. Use objects, as in [{"text": "..."}].`);
+      }
+      for (let at = 0; at < records.length; at += BATCH_ROWS) {
+        yield records.slice(at, at + BATCH_ROWS).map((record) => new JsonRow(record as JsonObject));
+      }
+    },
+  };
+}
 
-  let document: unknown;
+function parseDocument(saved: string, firstLine: number, options: ParseOptions): unknown {
+  const listed = saved.replace(RECORD_END, "$&,");
+  const text = listed.length === saved.length ? saved : `[${listed}]`;
   try {
-    document = parseJson(text, options.exactNumbers);
+    return parseJson(text, undefined, options);
   } catch (error) {
-    const position = /at position (\d+)/.exec(messageOf(error))?.[1];
-    const line = position === undefined ? undefined : text.slice(0, Number(position)).split(LINE_END).length;
-    throw inputError(name, line, `not JSON (${messageOf(error).replace(/\s+/g, " ")}).`, error);
+    if (codeOf(error) === "LIMIT_EXCEEDED") throw error;
+    const position = Number(/at position (\d+)/.exec(messageOf(error))?.[1]);
+    const line = firstLine + countLineFeeds(text.slice(0, position));
+    const problem = `not JSON (${messageOf(error).replace(/\s+/g, " ")}).`;
+    throw inputError(options.name, Number.isNaN(position) ? undefined : line, problem, error);
   }
-  return recordsOf(document, name, expect).map((record, i) => {
-    if (isObject(record)) return new JsonRow(record, undefined);
-    throw inputError(name, undefined, `item ${i + 1} is not a record. Use objects, as in [{"text": "..."}].`);
-  });
 }
 
 function recordsOf(document: unknown, name: string, expect: readonly string[]): unknown[] {
   if (Array.isArray(document)) return document;
   if (!isObject(document)) return [document];
-  const row = new JsonRow(document, undefined);
+  const row = new JsonRow(document);
   if (expect.map((field) => row.get(fieldKey(field))).some((value) => value !== undefined && !Array.isArray(value))) {
     return [document];
   }
@@ -108,7 +95,10 @@ function recordsOf(document: unknown, name: string, expect: readonly string[]): 
   return lists[0]?.[1] ?? (onlyAnEmptyList && row.fields.length === 1 ? [] : [document]);
 }
 
-function parseJson(text: string, exactNumbers = false): unknown {
+function parseJson(text: string, line: number | undefined, { name, exactNumbers }: ParseOptions): unknown {
+  if (text.length > TABLE_LIMITS.jsonMarks && marksIn(text) > TABLE_LIMITS.jsonMarks) {
+    throw pastLimit(name, line, TABLE_LIMITS.jsonMarks, "brackets and commas in one JSON value. Split it up.");
+  }
   const value: unknown = JSON.parse(text);
   if (!exactNumbers || !FRAGILE_NUMBER.test(text)) return value;
   return JSON.parse(
@@ -118,13 +108,15 @@ function parseJson(text: string, exactNumbers = false): unknown {
   );
 }
 
-function keyOf(field: string): string {
-  let key = keysByField.get(field);
-  if (key === undefined) {
-    if (keysByField.size === MAX_KEPT_KEYS) keysByField.clear();
-    keysByField.set(field, (key = fieldKey(field)));
+function marksIn(text: string): number {
+  let marks = 0;
+  for (let at = 0, quoted = false; at < text.length; at++) {
+    const mark = text[at];
+    if (mark === '"') quoted = !quoted;
+    else if (mark === "\\") at++;
+    else if (!quoted && (mark === "," || mark === "[" || mark === "]" || mark === "{" || mark === "}")) marks++;
   }
-  return key;
+  return marks;
 }
 
 function isObject(value: unknown): value is JsonObject {
@@ -134,8 +126,9 @@ function isObject(value: unknown): value is JsonObject {
 class JsonRow implements Row {
   readonly line: number | undefined;
   private readonly record: JsonObject;
+  private fieldsByKey: Map<string, string> | undefined;
 
-  constructor(record: JsonObject, line: number | undefined) {
+  constructor(record: JsonObject, line?: number) {
     this.record = record;
     this.line = line;
   }
@@ -144,21 +137,24 @@ class JsonRow implements Row {
     return Object.keys(this.record);
   }
 
+  /** A key with points in it is a field of that name, or else a path, as in user.id. */
   get(key: string): unknown {
-    return valueAt(this.record, key);
+    const own = this.own(key);
+    if (own !== undefined) return own;
+    for (let point = key.indexOf("."); point >= 0; point = key.indexOf(".", point + 1)) {
+      const inner = this.own(key.slice(0, point));
+      const found = isObject(inner) ? new JsonRow(inner).get(key.slice(point + 1)) : undefined;
+      if (found !== undefined) return found;
+    }
+    return undefined;
+  }
+
+  private own(key: string): unknown {
+    if (Object.hasOwn(this.record, key)) return this.record[key];
+    const field = (this.fieldsByKey ??= byKey(this.fields.join("\0"))).get(key);
+    return field === undefined ? undefined : this.record[field];
   }
 }
 
-/** A key with points in it is a field of that name, or else a path, as in user.id. */
-function valueAt(record: JsonObject, key: string): unknown {
-  if (Object.hasOwn(record, key)) return record[key];
-  let found: unknown;
-  for (const field of Object.keys(record)) {
-    const own = keyOf(field);
-    const value = record[field];
-    if (own === key) found = value;
-    else if (isObject(value) && key[own.length] === "." && key.startsWith(own))
-      found ??= valueAt(value, key.slice(own.length + 1));
-  }
-  return found;
-}
+/** Records repeat their few sets of fields, and `fieldKey` is slow. */
+const byKey = remembering((fields: string) => new Map(fields.split("\0").map((field) => [fieldKey(field), field])));

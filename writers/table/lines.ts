@@ -1,7 +1,13 @@
 import { LIMITS } from "../../limits.ts";
-import { type Bytes, decodeText, tooLong } from "./text.ts";
+import { pastLimit } from "./faults.ts";
 
 export const LINE_END = /\r\n?|\n/;
+
+/**
+ * An input is judged on this many lines and rows, however many have arrived, so that a pipe reads the same as a file.
+ * Of very long ones, fewer must do.
+ */
+export const SAMPLE = { rows: 50, bytes: 4 * 2 ** 20 };
 
 /** Consecutive whole lines. Work is handed on a run at a time, because an `await` costs more than parsing a row. */
 export class LineRun {
@@ -18,9 +24,7 @@ export class LineRun {
     this.text = text;
     this.line = line;
     this.isRegular = text.endsWith("\n") && !(text.includes("\r") && /\r(?!\n)/.test(text));
-    let feeds = 0;
-    for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) feeds++;
-    this.count = this.isRegular ? feeds : this.lines.length;
+    this.count = this.isRegular ? countLineFeeds(text) : this.lines.length;
   }
 
   /** Made only when asked for: a plain table is read faster without them. */
@@ -37,6 +41,12 @@ export class LineRun {
   }
 }
 
+export function countLineFeeds(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
 /** What is left of a run from the line numbered `line`. */
 export function runFrom(run: LineRun, line: number): LineRun {
   const ends = new RegExp(LINE_END, "g");
@@ -44,13 +54,16 @@ export function runFrom(run: LineRun, line: number): LineRun {
   return new LineRun(run.text.slice(ends.lastIndex), line);
 }
 
-export async function* readLines(bytes: Bytes, name: string, mayBeCut = false): AsyncGenerator<LineRun> {
+export async function* readLines(chunks: AsyncIterable<string>, name: string): AsyncGenerator<LineRun> {
   let line = 1;
   let partial = "";
   let partialBytes = 0;
-  for await (const chunk of decodeText(bytes, name, mayBeCut)) {
+  for await (const chunk of chunks) {
     // A CR at the very end may be the first half of a CRLF.
     const end = Math.max(chunk.lastIndexOf("\n"), chunk.slice(0, -1).lastIndexOf("\r")) + 1;
+    if (partialBytes + (end > 0 ? chunk.search(LINE_END) : chunk.length) > LIMITS.textBytes) {
+      throw pastLimit(name, line, LIMITS.textBytes, "MiB in one line. Split it up.");
+    }
     if (end > 0) {
       const run = new LineRun(partial + chunk.slice(0, end), line);
       line += run.count;
@@ -60,7 +73,21 @@ export async function* readLines(bytes: Bytes, name: string, mayBeCut = false): 
     }
     partial += chunk.slice(end);
     partialBytes += Buffer.byteLength(chunk.slice(end));
-    if (partialBytes > LIMITS.textBytes) throw tooLong(name, line);
   }
   if (partial !== "") yield new LineRun(partial, line);
+}
+
+/** The lines of the sample, and whatever came with them. */
+export async function readStart(runs: AsyncGenerator<LineRun>): Promise<LineRun | undefined> {
+  let text = "";
+  let line: number | undefined;
+  for (let filled = 0; filled <= SAMPLE.rows && text.length < SAMPLE.bytes;) {
+    const { done, value: run } = await runs.next();
+    if (done) break;
+    filled += run.lines.filter((own) => own.trim() !== "").length;
+    if (filled === 0) continue;
+    line ??= run.line;
+    text += run.text;
+  }
+  return line === undefined ? undefined : new LineRun(text, line);
 }

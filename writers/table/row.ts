@@ -1,3 +1,6 @@
+import { invalid } from "./faults.ts";
+import type { LineRun } from "./lines.ts";
+
 export interface Row {
   /** Where the row starts, counting from 1. A row of a JSON document has no line of its own. */
   readonly line: number | undefined;
@@ -8,29 +11,29 @@ export interface Row {
    * `key` comes from `fieldKey`.
    */
   get(key: string): unknown;
-  /** Whether the field may be only the start of its value, because it ends a last line that has no line break yet. */
-  mayBeCut?(key: string): boolean;
+  /** Only on a last line that has no line break yet: whether the field may be just the start of its value. */
+  mayBeCut?: (key: string) => boolean;
 }
 
-/** Hears of a line that cannot be read. The rest of the input is then read without it. */
-export type OnBadLine = (line: number, problem: string) => void;
+/** Turns the lines of one format into rows. */
+export interface Parser {
+  /** The header's names. JSON has none. */
+  readonly fields?: readonly string[];
+  /** Whether a spreadsheet may have saved the numbers, and whether it shows signs of one that has decimal commas. */
+  readonly sheet?: "any" | "continental";
+  push(run: LineRun): Row[];
+  end?(): Iterable<Row[]>;
+}
 
-export interface ReadOptions {
+export interface ParseOptions {
   /** What messages call the input. */
   name: string;
   /** Fields of which the caller needs at least one. They tell the header from title rows, and a record from a wrapper. */
   expect?: readonly string[];
-  /** For logs, where a bad line must not stop the rest. Default: it is an error. */
-  onBadLine?: OnBadLine;
+  /** Hears of a line that cannot be read. Unless it throws, the rest of the input is read without that line. */
+  onBadLine: (line: number, problem: string) => void;
   /** Give a JSON number as its text if it may not print back as written, such as a 64-bit id or 1.10. */
   exactNumbers?: boolean;
-}
-
-export interface Table {
-  /** The header's names, or the keys of the first JSON record. Empty for an empty file. */
-  readonly fields: readonly string[];
-  /** The rows in order, a few hundred at a time. Iterate once; leaving the loop closes the input. */
-  readonly batches: AsyncIterable<Row[]>;
 }
 
 /** Field names match whatever their case, and the spaces, hyphens and underscores in them: "Route by" is `routeBy`. */
@@ -39,4 +42,17 @@ export function fieldKey(name: string): string {
     .normalize("NFC")
     .toLowerCase()
     .replace(/[\s_-]/g, "");
+}
+
+/** A missing field is empty. `undefined` stands for a JSON list or object. */
+export function textOf(row: Row, key: string): string | undefined {
+  const value = row.get(key) ?? "";
+  if (typeof value === "string") return value;
+  return typeof value === "number" || typeof value === "boolean" ? String(value) : undefined;
+}
+
+export function requireText(row: Row, key: string): string {
+  const text = textOf(row, key);
+  if (text !== undefined) return text;
+  throw invalid(`"${key}" must be text, not ${Array.isArray(row.get(key)) ? "a list" : "an object"}.`);
 }

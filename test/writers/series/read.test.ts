@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Readable } from "node:stream";
+import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { type Reading, type ReadOptions, readSeries } from "../../../writers/series/index.ts";
@@ -7,7 +8,7 @@ import { parseTime } from "../../../writers/time.ts";
 import { tempFolder } from "../../fixtures.ts";
 import { MINUTE, pointsOf, rowsOf, START } from "./synthetic.ts";
 
-const read = (text: string, options: ReadOptions = {}, name = "pump.csv") =>
+const read = (text: string | Buffer, options: ReadOptions = {}, name = "pump.csv") =>
   readSeries(join(tempFolder({ [name]: text }), name), options);
 const pipe = (text: string, options: ReadOptions = {}) =>
   readSeries({ stream: Readable.from(text.split(/(?<=\n)/)), name: "stdin" }, options);
@@ -52,7 +53,6 @@ describe("times", () => {
   it.each([
     ["01/02/2024 00:00", "13/02/2024 00:00", "2024-02-01"],
     ["01/02/2024 00:00", "01/13/2024 00:00", "2024-01-02"],
-    ["01.02.2024 00:00", "01.13.2024 00:00", "2024-01-02"],
   ])("reads %s by %s, however far down the file that is", async (first, last, day) => {
     const times = await timesOf([...Array<string>(6000).fill(first), last]);
     expect(times).toHaveLength(6001);
@@ -67,6 +67,7 @@ describe("times", () => {
 
   it("refuses dates in both orders, an unknown zone, and times of day with no date", async () => {
     await expect(timesOf(["13/02/2024", "02/14/2024"])).rejects.toThrow(/line 3: .* is not day-first/);
+    await expect(timesOf(["01.02.2024", "01.13.2024"])).rejects.toThrow(/line 3: .* is not day-first/);
     await expect(timesOf(["2024-05-18"], { tz: "Mars/Olympus" })).rejects.toThrow(/not a time zone/);
     await expect(timesOf(["14:05", "14:06"])).rejects.toThrow(/no field holds dates/);
   });
@@ -93,10 +94,6 @@ describe("numbers", () => {
       [1234, 1234.5, 1234.5, 123456],
     ],
     [
-      ["12.345", "9.876"],
-      [12.345, 9.876],
-    ],
-    [
       ["$3.50", "($2.00)", "−1", "+4", "1e3", ".5"],
       [3.5, -2, -1, 4, 1000, 0.5],
     ],
@@ -110,6 +107,23 @@ describe("numbers", () => {
 
   it("reads 1.234 by a decimal comma far down the file", async () => {
     expect((await valuesOf([...Array<string>(6000).fill("1.234"), "7,5"]))?.[0]).toBe(1234);
+  });
+
+  it("takes three decimals in every row for decimals, unless the file may come from where points mark thousands", async () => {
+    const rows = "time,value\n2024-05-18,12.345\n2024-05-19,9.876\n";
+    for (const text of [rows, rows.replaceAll(",", "\t")]) expect((await read(text))[0]?.points[0]?.value).toBe(12.345);
+    for (const text of [rows.replaceAll(",", ";"), "time\tvalue\n18.05.2024\t12.345\n"]) {
+      await expect(read(text)).rejects.toThrow(/line 2: "12.345" may have decimals or thousands/);
+      expect((await read(text, { decimal: "comma" }))[0]?.points[0]?.value).toBe(12345);
+    }
+    await expect(read(`${rows}2024-05-20,987\n`)).rejects.toThrow(/may have decimals or thousands/);
+  });
+
+  it("stops a stream at a number that refutes how earlier ones were read", async () => {
+    const text = `time\tvalue\n${rowsOf(pointsOf(80, () => 1.234))
+      .join("")
+      .replaceAll(",", "\t")}2025-01-01\t7,5\n`;
+    await expect(pipe(text)).rejects.toThrow(/line 82: "1.234" further up may have decimals or thousands/);
   });
 
   it.each([[["987", "1,234"]], [["987", "1.234"]]])("asks which mark is decimal in %j", async (cells) => {
@@ -144,7 +158,7 @@ describe("columns", () => {
   it.each([{ time: "tmie" }, { value: ["cpuu"] }, { by: ["hots"] }])(
     "lists the real fields for %j",
     async (options) => {
-      await expect(read(hosts, options)).rejects.toThrow(/no field ".*". The fields are "time", "host", "id"/);
+      await expect(read(hosts, options)).rejects.toThrow(/no field is named ".*". Its fields are "time", "host", "id"/);
     },
   );
 
@@ -189,6 +203,20 @@ describe("rows", () => {
     for (const text of [`${record}\n`, `[${record}]`, `ts\tvalue\n${START}\t1.234\n`]) {
       expect(await pipe(text)).toMatchObject([{ name: "stdin", points: [{ time: START, value: 1.234 }] }]);
     }
+  });
+
+  it("reads a gzipped file as the plain one, under the same name", async () => {
+    const text = `time,value\n${rowsOf(pointsOf(200, (i) => i))
+      .toReversed()
+      .join("")}`;
+    const { name, points } = (await read(text))[0]!;
+    expect(await read(gzipSync(text), {}, "pump.csv.gz")).toMatchObject([{ name, points }]);
+  });
+
+  it("finds a value by its path in JSON", async () => {
+    expect(await read('{"ts":"2024-05-18","cpu":{"user":3}}\n', { value: ["cpu.user"] }, "a.jsonl")).toMatchObject([
+      { name: "cpu.user", points: [{ value: 3 }] },
+    ]);
   });
 
   it("sorts a pipe that is newest first, skips a late row of a live one, and refuses one that starts again", async () => {

@@ -1,11 +1,11 @@
+import { SERIES_LIMITS } from "../../../limits.ts";
+import { type Input, nameOf, pastLimit } from "../../table/index.ts";
 import type { Point } from "../detect/index.ts";
 import type { ReadOptions } from "./options.ts";
 import { pour } from "./pour.ts";
-import { nameOf, type SeriesInput } from "./source.ts";
 
-export type { Reading, ReadOptions, Skipped } from "./options.ts";
+export { type Reading, type ReadOptions, SeriesSettings } from "./options.ts";
 export { pour } from "./pour.ts";
-export { nameOf, type SeriesInput } from "./source.ts";
 
 export interface Series {
   name: string;
@@ -15,11 +15,23 @@ export interface Series {
 }
 
 /** Every series of an input by its name, whole and in memory. */
-export async function readSeries(input: SeriesInput, options: ReadOptions = {}): Promise<Series[]> {
+export async function readSeries(input: Input, options: ReadOptions = {}): Promise<Series[]> {
+  const file = nameOf(input);
   const all: Series[] = [];
+  let held = 0;
   const batches = pour<Series>(input, options, (name, emit) => {
     const points: Point[] = [];
-    return { push: (point) => points.push(point), end: () => emit({ name, file: nameOf(input), points }) };
+    const push = (point: Point): void => {
+      points.push(point);
+      if (++held <= SERIES_LIMITS.heldPoints) return;
+      throw pastLimit(
+        file,
+        undefined,
+        SERIES_LIMITS.heldPoints,
+        "points to replay. Take a shorter stretch of the log.",
+      );
+    };
+    return { push, end: () => emit({ name, file, points }) };
   });
   for await (const batch of batches) all.push(...batch);
   return all.sort((a, b) => (a.name < b.name ? -1 : 1));

@@ -1,10 +1,7 @@
-import { fieldKey, inputError, type Row } from "../../table/index.ts";
-import { isMissing, textOf } from "./cell.ts";
-import { isNumber } from "./numbers.ts";
+import { anyTimeOf, fieldKey, inputError, isBareClock, isNumber, type Row, type Table } from "../../table/index.ts";
 import type { ReadOptions } from "./options.ts";
-import { anyTimeOf, CLOCK_ONLY } from "./times.ts";
 
-export interface Field {
+interface Field {
   name: string;
   key: string;
 }
@@ -38,18 +35,32 @@ const CALENDAR_PARTS = [
 /** A column of plain numbers with no telling name is a time only within these. */
 const LIKELY_TIMES = { from: Date.UTC(2005, 0), to: Date.UTC(2060, 0) };
 
-export function findLayout(sample: readonly Row[], file: string, options: ReadOptions): Layout {
-  const columns = [...new Set(sample.flatMap((row) => row.fields))].map((name): Column => {
+/** What exports write where nothing was measured. */
+const MISSING = /^(?:[-–—?.]*|[+-]?(?:nan|inf(?:inity)?)|null|nil|none|undefined|missing|#?n\/?a|nat|\\n)$/i;
+
+export function isMissing(text: string): boolean {
+  return MISSING.test(text);
+}
+
+/** Empty for anything but text and numbers. */
+export function cellOf(row: Row, key: string): string {
+  const cell = row.get(key);
+  return typeof cell === "string" || typeof cell === "number" ? String(cell).trim() : "";
+}
+
+export function findLayout(table: Table, options: ReadOptions): Layout {
+  const { sample } = table;
+  const columnOf = (name: string): Column => {
     const key = fieldKey(name);
-    const cells = sample.map((row) => textOf(row.get(key)));
+    const cells = sample.map((row) => cellOf(row, key));
     return { name, key, cells, filled: cells.filter((cell) => !isMissing(cell)) };
-  });
-  const refuse = (problem: string): Error =>
-    inputError(file, undefined, `${problem} The fields are ${columns.map(({ name }) => `"${name}"`).join(", ")}.`);
+  };
+  const columns = table.fields.map(columnOf);
   const named = (name: string): Column => {
-    const column = columns.find(({ key }) => key === fieldKey(name));
-    if (!column) throw refuse(`there is no field "${name}".`);
-    return column;
+    const wanted = fieldKey(name);
+    const column = columns.find(({ key }) => key === wanted);
+    if (column || sample.some((row) => row.get(wanted) !== undefined)) return column ?? columnOf(name);
+    throw table.lacks(`no field is named "${name}".`, "Use one of those.");
   };
 
   const givenValues = options.value?.length ? [...new Set(options.value.map(named))] : undefined;
@@ -59,17 +70,17 @@ export function findLayout(sample: readonly Row[], file: string, options: ReadOp
   const [first] = time;
   if (!first) {
     const fix = "Name the one with --time. A spreadsheet's day numbers, such as 45430, must be saved as dates.";
-    throw refuse(`no field holds dates, such as 2024-05-18 14:05, or seconds since 1970. ${fix}`);
+    throw table.lacks("no field holds dates, such as 2024-05-18 14:05, or seconds since 1970.", fix);
   }
   if (!isNumber(first.name) && !Number.isNaN(anyTimeOf(first.name))) {
-    throw inputError(file, undefined, "there is no header. Put the names of the columns in the first row.");
+    throw inputError(table.name, undefined, "there is no header. Put the names of the columns in the first row.");
   }
 
   const rest = free.filter((column) => !time.some(({ key }) => key === column.key) && !holdsTimes(column));
   const times = sample.map((_, row) => time.map(({ cells }) => cells[row]).join(" "));
   const by = givenBy ?? findBy(rest, times);
   const values = givenValues ?? rest.filter((column) => !by.includes(column) && holdsValues(column));
-  if (values.length === 0) throw refuse("no field holds numbers to watch. Name one with --value.");
+  if (values.length === 0) throw table.lacks("no field holds numbers to watch.", "Name one with --value.");
   return { time, values, by };
 }
 
@@ -85,7 +96,7 @@ function findTime(columns: Column[], given: Column | undefined): (Column & { joi
     2 * Number(hasClock(column)) +
     Number(TIME_NAME.test(column.key));
   const dates = columns.filter(holdsTimes).sort((a, b) => rank(b) - rank(a));
-  const clocks = columns.filter((column) => mostly(column, (cell) => CLOCK_ONLY.test(cell)));
+  const clocks = columns.filter((column) => mostly(column, (cell) => /^\d\d?:\d\d/.test(cell) && isBareClock(cell)));
 
   const givenClock = clocks.find((column) => column === given);
   const date = givenClock ? dates.find((column) => !hasClock(column)) : (given ?? dates[0]);

@@ -1,9 +1,9 @@
+import { z } from "zod";
 import type { CallOptions } from "../../../progress.ts";
+import { DECIMAL_MARKS, type NotationOptions } from "../../table/index.ts";
+import { DATE_ORDERS } from "../../time.ts";
 
-export type DateOrder = "day-first" | "month-first";
-export type DecimalMark = "point" | "comma";
-
-export interface ReadOptions extends CallOptions {
+export interface ReadOptions extends CallOptions, NotationOptions {
   /** The field that holds the time. Default: found from the first rows. A date and a time of day are joined. */
   time?: string;
   /** The fields to watch, each a series. Default: every field of numbers that is not an id. */
@@ -13,12 +13,8 @@ export interface ReadOptions extends CallOptions {
    * of the same time apart. An empty list reads all rows as one source.
    */
   by?: readonly string[];
-  /** The IANA zone of times that name none. Default: UTC, so that every replica reads a file alike. */
+  /** The zone of times that name none. Default: UTC, so that every replica reads a file alike. */
   tz?: string;
-  /** How to read 01/02/2024. Default: as the column's other dates show. */
-  dateOrder?: DateOrder;
-  /** How to read 1,234 and 1.234. Default: as the other numbers show. */
-  decimal?: DecimalMark;
   /** Starts the name of every series. Default: the file's name, where neither `by` nor the field gives one. */
   series?: string;
   /** Called for each input once it has been read. */
@@ -32,6 +28,8 @@ export interface Reading {
   time: string[];
   by: string[];
   rows: number;
+  /** The first time, as the input spells it. */
+  start?: string;
   /** `first` is the time of its first point. */
   series: { name: string; points: number; first?: number }[];
   skipped: Skipped[];
@@ -44,3 +42,18 @@ export interface Skipped {
   /** The first of them, where that is known. */
   line?: number;
 }
+
+const Fields = z.union([z.string().transform((field) => [field]), z.array(z.string())]);
+
+/** How to read a series, as a caller or an exercise gives it. */
+export const SeriesSettings = z
+  .object({
+    series: z.string(),
+    time: z.string(),
+    value: Fields,
+    by: Fields,
+    tz: z.string(),
+    dateOrder: z.enum(DATE_ORDERS),
+    decimal: z.enum(DECIMAL_MARKS),
+  })
+  .partial();

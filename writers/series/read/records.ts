@@ -1,72 +1,59 @@
 import { parse } from "node:path";
-import { fieldKey, inputError, type Row } from "../../table/index.ts";
-import { isMissing, textOf } from "./cell.ts";
-import { type Field, findLayout, type Layout } from "./layout.ts";
-import { NumberColumn } from "./numbers.ts";
-import type { DecimalMark, ReadOptions } from "./options.ts";
+import { fieldKey, type NumberColumn, type Row, type Table, type TimeColumn } from "../../table/index.ts";
+import { cellOf, findLayout, isMissing, type Layout } from "./layout.ts";
+import type { ReadOptions } from "./options.ts";
 import type { Skips } from "./skips.ts";
-import { TimeColumn } from "./times.ts";
 
 export type OnPoint = (series: string, time: number, value: number, line: number | undefined) => void;
 
-/** Turns rows into points. What it learns of an input's dates and numbers lasts from one pass to the next. */
+/** Turns rows into points. */
 export class RecordReader {
   readonly layout: Layout;
+  /** The first time, as the input spells it. */
+  start: string | undefined;
   private readonly file: string;
   private readonly series: string | undefined;
   private readonly times: TimeColumn;
-  private readonly values: (Field & { numbers: NumberColumn })[];
+  private readonly values: { name: string; key: string; numbers: NumberColumn }[];
   /** The names of the series, one for each value, by the row's `by` cells. */
   private readonly names = new Map<string, string[]>();
 
-  constructor(sample: readonly Row[], file: string, options: ReadOptions) {
-    this.file = file;
+  constructor(table: Table, options: ReadOptions) {
+    this.file = table.name.replace(/\.gz$/i, "");
     this.series = options.series;
-    this.times = new TimeColumn(options.tz ?? "UTC", options.dateOrder);
-    this.layout = findLayout(sample, file, options);
-    const marks = new Set<DecimalMark>();
+    this.layout = findLayout(table, options);
+    this.times = table.times((row) => this.timeTextOf(row));
     this.values = this.layout.values.map(({ name, key }) => ({
       name,
       key,
-      numbers: new NumberColumn(options.decimal, marks),
+      numbers: table.numbers((row) => cellOf(row, key), "measures"),
     }));
   }
 
   read(row: Row, skips: Skips, onPoint: OnPoint): void {
     const { line } = row;
     const text = this.timeTextOf(row);
-    const time = this.times.read(text, line);
+    const time = this.times.read(text);
     if (Number.isNaN(time)) return skips.add(isMissing(text) ? "no time" : "not a time", line, text);
-    let names: string[] | undefined;
-    this.values.forEach(({ name, key, numbers }, i) => {
+    this.start ??= text;
+    const values = this.values.map(({ key, numbers }) => {
       const cell = row.get(key);
-      const value = numbers.read(cell, line);
-      if (!Number.isNaN(value)) onPoint((names ??= this.namesOf(row))[i] ?? name, time, value, line);
-      else if (isMissing(textOf(cell))) skips.add(`no value in "${name}"`, line);
-      else skips.add(`not a number in "${name}"`, line, textOf(cell));
+      return typeof cell === "string" ? Number(numbers.read(cell.trim())) : cell;
     });
-  }
-
-  /** Whether another pass would read earlier rows differently. */
-  get hasLearned(): boolean {
-    return this.times.hasLearned || this.values.some(({ numbers }) => numbers.hasLearned);
-  }
-
-  /** Throws if a row so far has two readings. */
-  refuseDoubt(): void {
-    const doubt = this.times.doubt ?? this.values.map(({ numbers }) => numbers.doubt).find(Boolean);
-    if (doubt) throw inputError(this.file, doubt.line, doubt.problem);
-  }
-
-  rewind(): void {
-    this.times.rewind();
-    for (const { numbers } of this.values) numbers.rewind();
+    let names: string[] | undefined;
+    this.values.forEach(({ name, key }, i) => {
+      if (Number.isFinite(values[i]))
+        return onPoint((names ??= this.namesOf(row))[i]!, time, values[i] as number, line);
+      const cell = cellOf(row, key);
+      if (isMissing(cell)) skips.add(`no value in "${name}"`, line);
+      else skips.add(`not a number in "${name}"`, line, cell);
+    });
   }
 
   private timeTextOf(row: Row): string {
     let text = "";
     for (const { key, joint } of this.layout.time) {
-      const cell = textOf(row.get(key));
+      const cell = cellOf(row, key);
       if (joint === "") text = cell;
       else text += joint + (joint === ":" ? cell.padStart(2, "0") : cell);
     }
@@ -77,7 +64,7 @@ export class RecordReader {
   private namesOf(row: Row): string[] {
     let source = "";
     for (const { name, key } of this.layout.by) {
-      const label = textOf(row.get(key));
+      const label = cellOf(row, key);
       // "sensor 7" is a name, and "7" is not.
       source += /^\d+$/.test(label) ? ` ${name.replace(/[\s_-]?id$/i, "")} ${label}` : ` ${label}`;
     }

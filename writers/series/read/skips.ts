@@ -16,6 +16,6 @@ export class Skips {
   }
 
   get all(): Skipped[] {
-    return [...this.byReason.values()];
+    return [...this.byReason.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   }
 }

@@ -1,5 +1,5 @@
-import type { Row } from "../table/index.ts";
-import type { LineFormat } from "./line-formats.ts";
+import type { Row } from "./row.ts";
+import type { LineFormat } from "./line-log.ts";
 
 const QUOTED = String.raw`"([^"\\]*(?:\\.[^"\\]*)*)"`;
 
@@ -53,12 +53,12 @@ class AccessRow implements Row {
   readonly fields = FIELD_NAMES;
   readonly line: number;
   private readonly match: RegExpExecArray;
-  private readonly ended: boolean;
+  readonly mayBeCut: Row["mayBeCut"];
 
   constructor(match: RegExpExecArray, line: number, ended: boolean) {
     this.match = match;
     this.line = line;
-    this.ended = ended;
+    this.mayBeCut = ended ? undefined : (key) => mayBeCut(match, FIELDS_BY_KEY.get(key)?.group ?? IP);
   }
 
   get(key: string): string | undefined {
@@ -69,12 +69,10 @@ class AccessRow implements Row {
     if (text === "-" || text === '""') return field.group === BYTES ? "0" : "";
     return field.part ? (field.part.exec(text)?.[1] ?? "") : text;
   }
+}
 
-  mayBeCut(key: string): boolean {
-    const { match, ended } = this;
-    const group = FIELDS_BY_KEY.get(key)?.group ?? IP;
-    if (group < BYTES) return false;
-    if (group === BYTES) return !ended && /[\d-]$/.test(match.input) && match[0].length === match.input.length;
-    return match[group] === undefined && (!ended || match.input.startsWith(' "', match[0].length));
-  }
+/** The fields before the size are whole in any line that matches, and so is a quoted one that is there. */
+function mayBeCut(match: RegExpExecArray, group: number): boolean {
+  if (group === BYTES) return match[REFERER] === undefined && match[0].length === match.input.length;
+  return group > BYTES && match[group] === undefined;
 }
