@@ -84,5 +84,5 @@ it("loses nothing under very deep nesting", () => {
 });
 
 it("refuses more lines than the limit", () => {
-  expect(() => split("a\n".repeat(LIMITS.markdownLines + 1))).toThrow("more than 500000 lines");
+  expect(() => split("a\n".repeat(LIMITS.markdownLines + 1))).toThrow("more than 500,000 lines");
 });
