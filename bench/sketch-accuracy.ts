@@ -4,10 +4,12 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { type Estimate, overlap, type Readout, Sketch } from "../sketch/index.ts";
 import { sketchInputs } from "../writers/logs/index.ts";
+import { DATA_OPTION } from "./data.ts";
+import { mean, printTable } from "./report.ts";
 
 const { values: options } = parseArgs({
   options: {
-    data: { type: "string", default: "../shared/data" },
+    ...DATA_OPTION,
     trials: { type: "string", default: "100" },
     largest: { type: "string", default: "10000000" },
   },
@@ -30,15 +32,9 @@ function addRange(sketch: Sketch, family: string, from: number, to: number): Ske
   return sketch;
 }
 
-const mean = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 const percent = (share: number, digits = 2): string => `${(100 * share).toFixed(digits)}%`;
 const coverage = (intervals: (Readout | Estimate)[], truth: number): string =>
   percent(mean(intervals.map(({ low, high }) => Number(low <= truth && truth <= high))), 0);
-
-function printTable(title: string, head: string[], rows: (string | number)[][]): void {
-  console.log(`\n### ${title}\n`);
-  for (const row of [head, head.map(() => "---"), ...rows]) console.log(`| ${row.join(" | ")} |`);
-}
 
 function distinctCounts(): void {
   const readouts = trials.map((trial) => {
