@@ -122,22 +122,23 @@ export class Derivation {
   #settle(id: string, postings: PostingsWriter): Reason | undefined {
     const { db, keys, blocks } = this.#parts;
     const reason = REASONS[db.value<number>("SELECT reason FROM retractions WHERE note = ?", id) ?? -1];
-    type Row = { note: NoteId; row: number; live: number; card: FragmentId | null };
-    const before = db.row<Row>("SELECT id AS note, row, live, card FROM notes WHERE id = ?", id);
+    type Row = { note: NoteId; row: number; live: number; card: FragmentId | null; scope: number | null };
+    const before = db.row<Row>("SELECT id AS note, row, live, card, scope FROM notes WHERE id = ?", id);
     if (!before) return reason;
     const { note } = before;
 
     const winner = reason === "purged" ? undefined : this.#elect(note);
     const live = winner !== undefined && !reason;
     const same = live && before.live && before.card === winner.fragment;
-    if (before.live && !same) postings.remove(before.row, this.#card(before.card!)?.sidecar);
-    if (live && !same) postings.add(before.row, winner.card.sidecar);
+    const scope = labelTag(keys, winner?.card.scope);
+    if (before.live && !same) postings.remove(before.row, this.#card(before.card!)?.sidecar, before.scope);
+    if (live && !same) postings.add(before.row, winner.card.sidecar, scope);
     db.run(
       "UPDATE notes SET live = ?, card = ?, at = ?, scope = ?, writer = ?, sourced = ?, whole = ? WHERE row = ?",
       Number(live),
       winner?.fragment ?? null,
       winner?.at ?? null,
-      labelTag(keys, winner?.card.scope),
+      scope,
       labelTag(keys, winner?.card.writer),
       Number(winner?.card.text !== undefined),
       winner?.card.whole ?? null,

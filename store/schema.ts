@@ -19,7 +19,7 @@ export const KEPT_TABLES = `
 `;
 
 /** Raise it whenever the derived tables, or what goes into them, change. A replica then rebuilds them on opening. */
-export const INDEX_VERSION = 1;
+export const INDEX_VERSION = 2;
 
 const DERIVED: Record<string, string> = {
   tally: "(count INTEGER NOT NULL, mix BLOB NOT NULL); INSERT INTO tally VALUES (0, zeroblob(32))",
@@ -41,13 +41,13 @@ const DERIVED: Record<string, string> = {
   replacements: `(old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
     CREATE INDEX replacements_by_new ON replacements (new)`,
   postings: "(tag INTEGER, note INTEGER, count INTEGER, length INTEGER, PRIMARY KEY (tag, note)) WITHOUT ROWID",
-  frequencies: "(tag INTEGER PRIMARY KEY, notes INTEGER NOT NULL)",
+  frequencies: "(tag INTEGER, scope INTEGER, notes INTEGER NOT NULL, PRIMARY KEY (tag, scope)) WITHOUT ROWID",
   sketches: `(fragment TEXT PRIMARY KEY, stream TEXT NOT NULL, definition TEXT, note TEXT, tail TEXT) WITHOUT ROWID;
     CREATE INDEX sketches_by_stream ON sketches (stream, definition);
     CREATE INDEX sketches_by_note ON sketches (note) WHERE note IS NOT NULL`,
   // In the order in which their payloads arrived.
   assignments: "(place INTEGER PRIMARY KEY, fragment TEXT NOT NULL UNIQUE)",
-  totals: "(notes INTEGER NOT NULL, length INTEGER NOT NULL); INSERT INTO totals VALUES (0, 0)",
+  totals: "(scope INTEGER PRIMARY KEY, notes INTEGER NOT NULL, length INTEGER NOT NULL)",
 };
 
 /** Replaces the derived tables with empty ones. */

@@ -1,10 +1,11 @@
 import type { Database } from "./database.ts";
-import { conditionOf } from "./filter.ts";
+import { conditionOf, labelTag } from "./filter.ts";
 import type { Filter } from "./filter.ts";
 import type { NoteId } from "./ids.ts";
 import type { Keys } from "./keys.ts";
 import { openCard } from "./notes.ts";
 import type { Sidecar } from "./kinds.ts";
+import { WHOLE_STORE } from "./postings.ts";
 
 export interface Posting {
   /** The note's row in this replica. Rows follow the order of arrival, so no result may depend on their order. */
@@ -13,15 +14,20 @@ export interface Posting {
   length: number;
 }
 
-/** The live notes that a filter admits, by tag. Totals and frequencies are those of the whole store. */
+/**
+ * The live notes that a filter admits, by tag. Totals and frequencies are those of the filter's scope, or without one of
+ * the whole store. Otherwise a score would tell how many notes of other scopes hold a word.
+ */
 export class TagIndex {
   readonly #db: Database;
   readonly #keys: Keys;
+  readonly #scope: number;
   readonly #admitted: { sql: string; join: string; values: number[] };
 
   constructor(db: Database, keys: Keys, filter: Filter) {
     this.#db = db;
     this.#keys = keys;
+    this.#scope = labelTag(keys, filter.scope) ?? WHOLE_STORE;
     const { sql, values } = conditionOf(filter, keys);
     // CROSS JOIN keeps the postings in the outer loop. Only live notes have any, so no filter needs no join.
     this.#admitted = { sql, values, join: values.length > 0 ? `CROSS JOIN notes ON notes.row = note AND ${sql}` : "" };
@@ -34,13 +40,14 @@ export class TagIndex {
 
   /** The number of live notes, and the sum of their lengths. */
   totals(): { notes: number; length: number } {
-    return this.#db.row("SELECT * FROM totals")!;
+    return this.#db.row("SELECT notes, length FROM totals WHERE scope = ?", this.#scope) ?? { notes: 0, length: 0 };
   }
 
   /** For each tag, how many live notes carry it. */
   frequencies(tags: number[]): number[] {
-    const sql = "SELECT coalesce((SELECT notes FROM frequencies WHERE tag = value), 0) FROM json_each(?) ORDER BY key";
-    return this.#db.values<number>(sql, JSON.stringify(tags));
+    const sql = `SELECT coalesce((SELECT notes FROM frequencies WHERE tag = value AND scope = ?), 0)
+      FROM json_each(?) ORDER BY key`;
+    return this.#db.values<number>(sql, this.#scope, JSON.stringify(tags));
   }
 
   /** Whether an admitted note carries the tag. */
