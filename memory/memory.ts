@@ -65,6 +65,8 @@ export interface MemoryOptions {
   encodeBehind?: boolean;
   /** The model is unloaded when no call has needed it for this long. The default is ten minutes. */
   idleMs?: number;
+  /** Work as a replica with a read-only invite does: write no note, stream or value, and keep new blocks local. It makes no store. */
+  readOnly?: boolean;
   /** Stay in sync with the store's relay until the memory is closed. */
   watch?: boolean | WatchOptions;
 }
@@ -81,10 +83,10 @@ export class Memory {
   #resting = 0;
   readonly state: StateCalls = stateCalls((work) => this.#run(work));
 
-  constructor({ path, model, create = true, download, encodeBehind, idleMs, watch }: MemoryOptions) {
+  constructor({ path, model, create = true, download, encodeBehind, idleMs, readOnly, watch }: MemoryOptions) {
     if (path === "") throw new MasreadError("INVALID_INPUT", "The store's path is empty.");
-    this.#replica = new Replica(path, model, { download, idleMs: checked(IdleTime, idleMs, "idleMs") });
-    if (create) this.#replica.create();
+    this.#replica = new Replica(path, model, { download, readOnly, idleMs: checked(IdleTime, idleMs, "idleMs") });
+    if (create && !readOnly) this.#replica.create();
     if (encodeBehind) this.#behind = new Behind(this.#replica, this.#closing.signal);
     if (!watch) return;
     this.#background = new BackgroundSync(this.#replica, watch === true ? {} : watch);

@@ -38,8 +38,10 @@ export class Replica {
   /** Whether a call may wait for a model's download. */
   readonly download: boolean;
   readonly engines: Engines;
+  readonly #readOnly: boolean;
 
-  constructor(path: string | undefined, model: string | undefined, loading: Loading = {}) {
+  constructor(path: string | undefined, model: string | undefined, loading: Loading & { readOnly?: boolean } = {}) {
+    this.#readOnly = loading.readOnly ?? false;
     this.download = loading.download ?? true;
     this.engines = new Engines(loading);
     this.path = resolve(path ?? locateStore());
@@ -78,6 +80,7 @@ export class Replica {
 
   /** The store, for a write. It is made if there is none. */
   writable(): Store {
+    if (this.#readOnly) throw new MasreadError("READ_ONLY", "This memory was opened read-only, so it cannot write.");
     const store = this.create();
     if (store.readOnly)
       throw new MasreadError("READ_ONLY", "This replica joined with a read-only invite, so it cannot write.");
@@ -93,6 +96,7 @@ export class Replica {
   #open(founding?: Founding): { store: Store; tagger: Tagger } {
     if (!this.#opened) {
       const store = openStore(this.path, founding);
+      store.forReading = this.#readOnly;
       this.#opened = { store, tagger: new Tagger(store.keys) };
     }
     return this.#opened;

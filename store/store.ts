@@ -40,6 +40,8 @@ export class Store {
   readonly origins: Origins;
   readonly streams: Streams;
   readonly variables: Variables;
+  /** Whether it was opened for reading alone. */
+  forReading = false;
 
   constructor(folder: string, db: Database, keys: Keys) {
     this.folder = folder;
@@ -61,9 +63,9 @@ export class Store {
     return this.settings.get("latentOnly") ?? false;
   }
 
-  /** Whether its relay takes nothing from it. */
+  /** Whether no fragment may be made here: it was opened so, or its relay takes nothing from it. */
   get readOnly(): boolean {
-    return this.settings.get("remote")?.role === "read";
+    return this.forReading || this.settings.get("remote")?.role === "read";
   }
 
   get diskBudget(): number {

@@ -67,6 +67,37 @@ test("with a scope, notes of other scopes are not found, named or forgotten", as
   await expect(memory.show(own, { scopes: "hr" } as never)).rejects.toMatchObject({ code: "INVALID_INPUT" });
 });
 
+test("a scope's routes and scores are those of a store that holds nothing else", async () => {
+  const [alone, shared] = [await tempMemory(), await tempMemory()];
+  const texts = ["Pump 7 feeds the Zenith line.", "Pump 2 is offline.", "The Zenith line is run by Ines.", "Old pump."];
+  await shared.add(["Zenith is to be sold.", "Zenith lays off Ines."], { scope: "hr", defer });
+  await shared.add("The pump budget.", { defer });
+  for (const memory of [alone, shared]) {
+    const { ids } = await memory.add(texts, { scope: "ops", defer });
+    await memory.forget(ids[3]!);
+  }
+  const scores = async (memory: typeof alone) =>
+    (await memory.recall("Who runs the Zenith line that pump 7 feeds?", { scope: "ops" })).notes.map(
+      ({ text, score }) => [text, score],
+    );
+  expect(await scores(alone)).toHaveLength(3);
+  expect(await scores(shared)).toEqual(await scores(alone));
+  expect((await shared.recall("Zenith", { scope: "none" })).notes).toEqual([]);
+});
+
+test("a memory that is opened read-only adds nothing to the set, not even the block of a note that it reads", async () => {
+  const model = await tinyQwen3();
+  const owner = await tempMemory({ model });
+  const { ids } = await owner.add("Pump 7 is offline.", { defer });
+  const { digest } = await owner.status();
+  const reader = await tempMemory({ path: owner.path, model, readOnly: true });
+  for (const write of [reader.add("Gate 2 is shut."), reader.forget(ids), reader.state.set("n", 1)])
+    await expect(write).rejects.toMatchObject({ code: "READ_ONLY" });
+  expect((await reader.ask("Which pump is offline?")).trace.blocks).toMatchObject([{ from: "encoded" }]);
+  expect(await owner.status()).toMatchObject({ digest });
+  expect((await tempMemory({ readOnly: true })).exists).toBe(false);
+});
+
 test("a note's history is in the order of its replacements, whatever the clocks said, and lists go by pages", async () => {
   const memory = await tempMemory();
   const ids: string[] = [];
