@@ -9,7 +9,7 @@ import type { CallOptions } from "../progress.ts";
 import { CATALOG, cacheFolder } from "./catalog.ts";
 import type { CatalogModel } from "./catalog.ts";
 import { downloadPublished, downloadUri, findUri, hashFile } from "./download.ts";
-import { importModel } from "./import/llama.ts";
+import { importModel } from "./import/index.ts";
 import { fingerprintOf } from "./recipe.ts";
 
 export interface ModelFile {

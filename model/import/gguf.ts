@@ -16,6 +16,11 @@ export interface Tensor {
   values(): AsyncIterable<Float32Array> | Iterable<Float32Array>;
 }
 
+export interface Converted {
+  metadata: Record<string, MetadataValue>;
+  tensors: Tensor[];
+}
+
 export function tensorBytes({ type, shape }: Tensor): number {
   return byteSize(
     type,

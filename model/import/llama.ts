@@ -1,12 +1,10 @@
-/** Turns a published SmolLM2 (Llama architecture, safetensors) into a GGUF file, a few rows at a time. */
-import { createHash } from "node:crypto";
-import { open, readFile, writeFile } from "node:fs/promises";
+/** A published SmolLM2 (Llama architecture) in llama.cpp's terms. */
 import type { FileHandle } from "node:fs/promises";
-import { join } from "node:path";
-import type { CallOptions } from "../../progress.ts";
-import type { MetadataValue, Tensor } from "./gguf.ts";
-import { listTensors, readValues } from "./safetensors.ts";
-import type { PublishedTensor } from "./safetensors.ts";
+import type { Converted, MetadataValue, Tensor } from "./gguf.ts";
+import { readValues } from "./safetensors.ts";
+import type { Published, PublishedTensor } from "./safetensors.ts";
+import { vocabularyOf } from "./vocabulary.ts";
+import type { Tokenizer } from "./vocabulary.ts";
 import type { WeightType } from "./weights.ts";
 
 interface Config {
@@ -20,11 +18,6 @@ interface Config {
   rms_norm_eps: number;
   bos_token_id: number;
   eos_token_id: number;
-}
-
-interface Tokenizer {
-  model: { vocab: Record<string, number>; merges: string[] };
-  added_tokens: { id: number; special: boolean }[];
 }
 
 const GGUF_NAMES: Record<string, string> = {
@@ -41,19 +34,13 @@ const GGUF_NAMES: Record<string, string> = {
   down_proj: "ffn_down",
 };
 
-const NORMAL_TOKEN = 1;
-const CONTROL_TOKEN = 3;
-
 function metadataOf(
   name: string,
   config: Config,
   tokenizer: Tokenizer,
   template: string,
 ): Record<string, MetadataValue> {
-  const tokens: string[] = [];
-  for (const [text, id] of Object.entries(tokenizer.model.vocab)) tokens[id] = text;
-  const types = new Int32Array(tokens.length).fill(NORMAL_TOKEN);
-  for (const { id, special } of tokenizer.added_tokens) if (special) types[id] = CONTROL_TOKEN;
+  const { tokens, types } = vocabularyOf(tokenizer);
   return {
     "general.architecture": "llama",
     "general.name": name,
@@ -91,7 +78,7 @@ function pairRotaryRows(head: Float32Array, columns: number): Float32Array {
 }
 
 function convert(file: FileHandle, source: PublishedTensor, headRows: number, weights: WeightType): Tensor {
-  const { shape, offset } = source;
+  const { shape } = source;
   const layer = /\.layers\.(\d+)\./.exec(source.name)?.[1];
   const role = GGUF_NAMES[source.name.split(".").at(-2)!]!;
   const columns = shape.at(-1)!;
@@ -103,42 +90,19 @@ function convert(file: FileHandle, source: PublishedTensor, headRows: number, we
     type: shape.length === 1 ? "F32" : role === "token_embd" ? "Q8_0" : weights,
     async *values() {
       for (let done = 0; done < count; done += headRows * columns) {
-        const rows = await readValues(file, offset + 2 * done, Math.min(headRows * columns, count - done));
+        const rows = await readValues(file, source, done, Math.min(headRows * columns, count - done));
         yield role === "attn_q" || role === "attn_k" ? pairRotaryRows(rows, columns) : rows;
       }
     },
   };
 }
 
-/** Writes `target` durably, and returns its SHA-256. */
-export async function importModel(
-  { name, folder, weights }: { name: string; folder: string; weights: WeightType },
-  target: string,
-  { signal, onProgress }: CallOptions,
-): Promise<string> {
-  const { ggufBytes, tensorBytes } = await import("./gguf.ts");
-  const json = async <Shape>(file: string): Promise<Shape> => JSON.parse(await readFile(join(folder, file), "utf8"));
+export async function convertLlama({ name, weights, file, tensors, json }: Published): Promise<Converted> {
   const config = await json<Config>("config.json");
   const { chat_template: template } = await json<{ chat_template: string }>("tokenizer_config.json");
-  const metadata = metadataOf(name, config, await json<Tokenizer>("tokenizer.json"), template);
-  const hash = createHash("sha256");
-  const file = await open(join(folder, "model.safetensors"));
-  try {
-    const headRows = config.hidden_size / config.num_attention_heads;
-    const tensors = (await listTensors(file)).map((source) => convert(file, source, headRows, weights));
-    const total = tensors.reduce((sum, tensor) => sum + tensorBytes(tensor), 0);
-    async function* watched(): AsyncGenerator<Uint8Array> {
-      let done = 0;
-      for await (const bytes of ggufBytes(metadata, tensors)) {
-        hash.update(bytes);
-        done = Math.min(total, done + bytes.length);
-        onProgress?.({ task: "Importing the model", done, total, unit: "bytes" });
-        yield bytes;
-      }
-    }
-    await writeFile(target, watched(), { signal, flush: true });
-  } finally {
-    await file.close();
-  }
-  return hash.digest("hex");
+  const headRows = config.hidden_size / config.num_attention_heads;
+  return {
+    metadata: metadataOf(name, config, await json<Tokenizer>("tokenizer.json"), template),
+    tensors: tensors.map((source) => convert(file, source, headRows, weights)),
+  };
 }
