@@ -9,7 +9,8 @@ export default defineConfig({
     fileParallelism: false,
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    env: { MASREAD_KEY: "", MASREAD_STORE: "", MASREAD_MODEL: "" },
+    // Tests that need vectors ask for them.
+    env: { MASREAD_KEY: "", MASREAD_STORE: "", MASREAD_MODEL: "", MASREAD_MEANING: "off" },
     unstubEnvs: true,
   },
 });

@@ -8,6 +8,8 @@ import type { NewNote, Outcome } from "../writers/index.ts";
 import { affordable, encodeEach } from "./encode.ts";
 import { prepare } from "./input.ts";
 import type { AddInput, InputOptions, Prepared } from "./input.ts";
+import { Meanings } from "./meaning.ts";
+import type { WordsOnly } from "./meaning.ts";
 import { refuseUnknown } from "./options.ts";
 import { Replica } from "./replica.ts";
 
@@ -23,7 +25,7 @@ export interface AddOptions extends InputOptions {
   dryRun?: boolean;
 }
 
-export interface AddResult extends Record<Outcome, number> {
+export interface AddResult extends Record<Outcome, number>, WordsOnly {
   /** The live notes that hold the input, in its order. */
   ids: string[];
   /** Passages and records that a changed file no longer holds. */
@@ -77,23 +79,36 @@ export async function writePrepared(replica: Replica, prepared: Prepared, option
   const ids: NoteId[] = [];
   const sizes = new Map<NoteId, number>();
   const preview: NonNullable<AddResult["preview"]> = [];
-  let done = 0;
+  const meanings = new Meanings(replica, options);
+  let [written, shown] = [0, 0];
+  // A batch is embedded first, which takes most of its time, and then written.
+  const advance = (done: number): void =>
+    onProgress?.({ task: "Adding", done: (shown = Math.max(shown, done)), total: prepared.total, unit: "notes" });
   const retracted = await prepared.write({
     store,
     tagger: replica.tagger,
     engine: () => replica.engine(options),
+    embed: (texts) => meanings.vectors(texts, (done) => advance(written + done)),
     signal,
     dryRun,
     onNote: ({ text, subject, ref, line }, id, outcome) => {
       counts[outcome]++;
-      onProgress?.({ task: "Adding", done: ++done, total: prepared.total, unit: "notes" });
+      advance(++written);
       if (dryRun) preview.push({ text, subject, ref, line, outcome });
       if (dryRun || outcome === "skipped") return;
       ids.push(id);
       if (outcome !== "unchanged" || options.encode) sizes.set(id, Buffer.byteLength(text));
     },
   });
-  const result = { ids, ...counts, retracted, encoded: 0, deferred: 0, unread: prepared.unread ?? [] };
+  const result = {
+    ids,
+    ...counts,
+    retracted,
+    encoded: 0,
+    deferred: 0,
+    unread: prepared.unread ?? [],
+    ...meanings.report,
+  };
   if (dryRun) return { ...result, preview };
   if (store.latentOnly) return { ...result, encoded: counts.added };
   return { ...result, ...(await encodeNow(replica, sizes, options)) };

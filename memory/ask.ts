@@ -4,18 +4,20 @@ import { ask as read, READ_MODES, routeNotes } from "../reader/index.ts";
 import type { ReadMode, Readout, Trace } from "../reader/index.ts";
 import type { NoteId } from "../store/index.ts";
 import { blockSource } from "./blocks.ts";
+import { Meanings } from "./meaning.ts";
+import type { WordsOnly } from "./meaning.ts";
 import { checked, Count, FILTER_OPTIONS, refuseUnknown, toFilter, toQuestion } from "./options.ts";
 import type { FilterOptions } from "./options.ts";
 import type { Replica } from "./replica.ts";
 import { sourcesOf, viewOf } from "./views.ts";
 import type { NoteView } from "./views.ts";
 
-export interface RecallOptions extends FilterOptions {
+export interface RecallOptions extends FilterOptions, CallOptions {
   /** The most notes to return. The default is 5. */
   k?: number;
 }
 
-export interface RecallResult {
+export interface RecallResult extends WordsOnly {
   /** Best first. */
   notes: (NoteView & { score: number })[];
 }
@@ -29,7 +31,7 @@ export interface AskOptions extends FilterOptions, CallOptions {
   onText?: (text: string) => void;
 }
 
-export interface AskResult {
+export interface AskResult extends WordsOnly {
   /** Null when nothing stored answers the question. `trace.reason` then says why. */
   answer: string | null;
   sources: NoteView[];
@@ -43,12 +45,15 @@ export interface AskResult {
 const Recalling = z.object({ k: Count.default(5) });
 const Asking = z.object({ k: Count.default(4), read: z.enum(READ_MODES).default("masked") });
 
-export function recall(replica: Replica, question: string, options: RecallOptions): RecallResult {
+export async function recall(replica: Replica, question: string, options: RecallOptions): Promise<RecallResult> {
   refuseUnknown(options, `k ${FILTER_OPTIONS}`);
   const { k } = checked(Recalling, options, "options");
-  const filter = toFilter(options);
-  const { notes } = routeNotes(replica, toQuestion(question), k, filter);
-  return { notes: notes.map((note) => ({ ...viewOf(replica.store, note, filter), score: note.score })) };
+  const [filter, text] = [toFilter(options), toQuestion(question)];
+  const meanings = new Meanings(replica, options);
+  const embedding = await meanings.question(text);
+  const { store, tagger } = replica;
+  const { notes } = routeNotes({ store, tagger, embedding }, text, k, filter);
+  return { notes: notes.map((note) => ({ ...viewOf(store, note, filter), score: note.score })), ...meanings.report };
 }
 
 export async function ask(replica: Replica, question: string, options: AskOptions): Promise<AskResult> {
@@ -56,8 +61,17 @@ export async function ask(replica: Replica, question: string, options: AskOption
   const { signal, onText } = options;
   const filter = toFilter(options);
   const asking = { ...checked(Asking, options, "options"), filter, signal, onText };
+  const meanings = new Meanings(replica, options);
+  const embedding = await meanings.question(toQuestion(question));
   const { store, tagger } = replica;
-  const parts = { store, tagger, engine: () => replica.engine(options), blockOf: blockSource(store, options) };
+  const parts = {
+    store,
+    tagger,
+    embedding,
+    embed: meanings.question,
+    engine: () => replica.engine(options),
+    blockOf: blockSource(store, options),
+  };
   const { answer, sources, conflict, readouts, trace } = await read(parts, toQuestion(question), asking);
   // What was forgotten while the model ran must not come out after all.
   const used = [...sources.map(({ id }) => id), ...trace.steps.flatMap(({ mask }) => mask)];
@@ -67,6 +81,7 @@ export async function ask(replica: Replica, question: string, options: AskOption
     sources: [...sourcesOf(readouts ?? []), ...sources.map((note) => viewOf(store, note, filter))],
     ...(readouts && { readouts }),
     ...(conflict && { conflict: conflict.map((side) => ({ id: side.note.id, answer: side.answer })) }),
+    ...meanings.report,
     trace,
   };
 }

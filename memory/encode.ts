@@ -1,7 +1,10 @@
+import { catalogFingerprint, fetchModel } from "../model/index.ts";
 import type { Engine } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
 import type { NoteId, Store } from "../store/index.ts";
 import { encodeNote, sourceOf } from "../writers/index.ts";
+import { Meanings } from "./meaning.ts";
+import type { WordsOnly } from "./meaning.ts";
 import type { Replica } from "./replica.ts";
 
 /** About fifty tokens, whose encoding is timed for the estimate. */
@@ -23,12 +26,16 @@ export interface Estimate {
 export interface EncodeOptions extends CallOptions {
   /** Only estimate. */
   dryRun?: boolean;
+  /** With `false`, only vectors are made, and the language model is not needed. */
+  blocks?: boolean;
   /** Called before the work starts. */
   onEstimate?: (estimate: Estimate) => void;
 }
 
-export interface EncodeResult {
+export interface EncodeResult extends WordsOnly {
   encoded: number;
+  /** The older notes that were given vectors. */
+  embedded: number;
   /** The live notes that still lack a block. */
   remaining: number;
   estimate: Estimate;
@@ -79,6 +86,17 @@ async function secondsPerToken(engine: Engine, signal?: AbortSignal): Promise<nu
 
 export async function encode(replica: Replica, options: EncodeOptions): Promise<EncodeResult> {
   const { store } = replica;
+  const meanings = new Meanings(replica, { ...options, insist: true });
+  await meanings.embedder();
+  const vectors = { embedded: options.dryRun ? 0 : await meanings.catchUp(), ...meanings.report };
+  if (options.blocks !== false) return { ...(await encodeBlocks(replica, options)), ...vectors };
+  const remaining = store.blocks.lacking(catalogFingerprint(replica.model)).length;
+  return { encoded: 0, remaining, estimate: { notes: 0, tokens: 0, bytes: 0, seconds: 0, overBudget: 0 }, ...vectors };
+}
+
+async function encodeBlocks(replica: Replica, options: EncodeOptions): Promise<Omit<EncodeResult, "embedded">> {
+  const { store } = replica;
+  if (!replica.download) await fetchModel(replica.model, options);
   const engine = await replica.engine(options);
   store.blocks.sweep();
   const lacking = store.blocks.lacking(engine.fingerprint);

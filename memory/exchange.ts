@@ -12,7 +12,8 @@ import type { Store } from "../store/index.ts";
 import { exportBundle, importBundle, mergeStores } from "../sync/index.ts";
 import type { Intake, Moved } from "../sync/index.ts";
 import { carryOver } from "../writers/index.ts";
-import type { Carried } from "../writers/index.ts";
+import type { Carried, Embed } from "../writers/index.ts";
+import { Meanings } from "./meaning.ts";
 import { STORE_NAME } from "./replica.ts";
 import type { Replica } from "./replica.ts";
 import { transferOptions } from "./sync.ts";
@@ -85,7 +86,9 @@ export async function importFrom(replica: Replica, file: string, options: BlockO
 export function carryInto(replica: Replica, from: Store, { signal, onProgress }: CallOptions): Promise<Carried> {
   const store = replica.writable();
   const engine = (): ReturnType<Replica["engine"]> => replica.engine({ signal, onProgress });
-  return carryOver(from, { store, tagger: replica.tagger, engine, signal, onProgress });
+  const meanings = new Meanings(replica, { signal, onProgress });
+  const embed: Embed = (texts) => meanings.vectors(texts);
+  return carryOver(from, { store, tagger: replica.tagger, engine, embed, signal, onProgress });
 }
 
 async function unite(replica: Replica, other: Store, options: BlockOptions): Promise<MergeResult> {

@@ -46,7 +46,7 @@ async function supersede(replica: Replica, invite: Invite, options: JoinOptions)
   const stamp = new Date().toISOString().replace(/\D/g, "");
   const [building, path] = [`${replica.path}.joining-${stamp}`, `${replica.path}.before-join-${stamp}`];
   const empty = old.fragments.size === 0;
-  const next = new Replica(building, undefined);
+  const next = new Replica(building, undefined, { download: replica.download, meaning: replica.meaning });
   let carried: Carried;
   try {
     joinStore(building, invite, options).close();

@@ -24,6 +24,7 @@ import { exportTo, importFrom, merge } from "./exchange.ts";
 import type { ExportOptions, ExportResult, MergeResult } from "./exchange.ts";
 import { join } from "./join.ts";
 import type { JoinOptions, JoinResult } from "./join.ts";
+import { Meanings } from "./meaning.ts";
 import { forget, history, list, show } from "./notes.ts";
 import type {
   ForgetOptions,
@@ -61,6 +62,8 @@ export interface MemoryOptions {
   create?: boolean;
   /** With `false`, only `download` and `encode` fetch a model. Other calls do without one that is not on this machine, or fail at once. */
   download?: boolean;
+  /** With `false`, this handle makes and uses no vectors, whatever the store's setting. `MASREAD_MEANING=off` does the same. */
+  meaning?: boolean;
   /** `add` answers once its notes are durable, and their blocks are made in the background until the memory is closed. */
   encodeBehind?: boolean;
   /** The model is unloaded when no call has needed it for this long. The default is ten minutes. */
@@ -83,9 +86,14 @@ export class Memory {
   #resting = 0;
   readonly state: StateCalls = stateCalls((work) => this.#run(work));
 
-  constructor({ path, model, create = true, download, encodeBehind, idleMs, readOnly, watch }: MemoryOptions) {
+  constructor({ path, model, create = true, download, meaning, encodeBehind, idleMs, readOnly, watch }: MemoryOptions) {
     if (path === "") throw new MasreadError("INVALID_INPUT", "The store's path is empty.");
-    this.#replica = new Replica(path, model, { download, readOnly, idleMs: checked(IdleTime, idleMs, "idleMs") });
+    this.#replica = new Replica(path, model, {
+      download,
+      meaning,
+      readOnly,
+      idleMs: checked(IdleTime, idleMs, "idleMs"),
+    });
     if (create && !readOnly) this.#replica.create();
     if (encodeBehind) this.#behind = new Behind(this.#replica, this.#closing.signal);
     if (!watch) return;
@@ -114,20 +122,20 @@ export class Memory {
     return this.#withModel((replica) => this.#behind?.add(input, options) ?? add(replica, input, options));
   }
 
-  /** Brings the model to this machine, without loading it. */
+  /** Brings the embedder and the language model to this machine. It does not load the language model. */
   download(options: CallOptions = {}): Promise<void> {
-    return this.#run(async ({ model }) => void (await fetchModel(model, options)));
-  }
-
-  /** Fetches and loads the model, and makes the blocks that are lacking, within the disk budget. */
-  encode(options: EncodeOptions = {}): Promise<EncodeResult> {
-    return this.#withModel(async (replica) => {
-      if (!replica.download && replica.exists) await fetchModel(replica.model, options);
-      return encode(replica, options);
+    return this.#run(async (replica) => {
+      await new Meanings(replica, { ...options, insist: true }).embedder();
+      await fetchModel(replica.model, options);
     });
   }
 
-  /** The notes that a question routes to. It never loads the model. */
+  /** Fetches and loads the models, and makes the vectors and the blocks that are lacking, within the disk budget. */
+  encode(options: EncodeOptions = {}): Promise<EncodeResult> {
+    return this.#withModel((replica) => encode(replica, options));
+  }
+
+  /** The notes that a question routes to. It never loads the language model. */
   recall(question: string, options: RecallOptions = {}): Promise<RecallResult> {
     return this.#run((replica) => recall(replica, question, options));
   }

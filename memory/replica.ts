@@ -34,14 +34,20 @@ function locateStore(): string {
 export class Replica {
   readonly path: string;
   #model: string | undefined;
+  readonly #meaning: boolean;
   #opened: { store: Store; tagger: Tagger } | undefined;
   /** Whether a call may wait for a model's download. */
   readonly download: boolean;
   readonly engines: Engines;
   readonly #readOnly: boolean;
 
-  constructor(path: string | undefined, model: string | undefined, loading: Loading & { readOnly?: boolean } = {}) {
+  constructor(
+    path: string | undefined,
+    model: string | undefined,
+    loading: Loading & { readOnly?: boolean; meaning?: boolean } = {},
+  ) {
     this.#readOnly = loading.readOnly ?? false;
+    this.#meaning = loading.meaning ?? process.env["MASREAD_MEANING"] !== "off";
     this.download = loading.download ?? true;
     this.engines = new Engines(loading);
     this.path = resolve(path ?? locateStore());
@@ -100,6 +106,11 @@ export class Replica {
       this.#opened = { store, tagger: new Tagger(store.keys) };
     }
     return this.#opened;
+  }
+
+  /** Whether both this handle and its store use vectors. */
+  get meaning(): boolean {
+    return this.#meaning && (!this.exists || this.store.meaning);
   }
 
   /** The model that this handle was opened with, if any. */

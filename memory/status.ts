@@ -15,6 +15,8 @@ export interface InitOptions {
   model?: string;
   /** Keep no text, only blocks and tags. It can be chosen only while the store is empty. */
   latentOnly?: boolean;
+  /** With `false`, notes get no vectors, and questions are routed by their words alone. */
+  meaning?: boolean;
   /** The bytes that blocks may take. The default is 5 GB. */
   diskBudget?: number;
 }
@@ -31,6 +33,9 @@ export interface StatusResult extends Totals {
   path: string;
   model: string;
   latentOnly: boolean;
+  meaning: boolean;
+  /** Live notes that `encode` would give a vector. */
+  unembedded: number;
   /** Live notes that have no block here yet. */
   deferred: number;
   blocks: number;
@@ -50,18 +55,20 @@ export interface VerifyResult extends Totals {
   problems: Problem[];
 }
 
-const Initing = z.object({ model: z.string(), latentOnly: z.boolean(), diskBudget: z.int().nonnegative() }).partial();
+const Initing = z
+  .object({ model: z.string(), latentOnly: z.boolean(), meaning: z.boolean(), diskBudget: z.int().nonnegative() })
+  .partial();
 
 export async function init(replica: Replica, options: InitOptions): Promise<StatusResult> {
-  const { latentOnly, diskBudget, model: named } = checked(Initing, options, "options");
+  const { latentOnly, meaning, diskBudget, model: named } = checked(Initing, options, "options");
   const model = named === undefined ? undefined : canonicalModel(named);
   if (model) await checkModel(model);
-  const store = replica.create({ latentOnly });
+  const store = replica.create({ latentOnly, meaning });
   store.db.write(() => {
     if (latentOnly !== undefined && latentOnly !== store.latentOnly && (store.fragments.size > 0 || remoteOf(store))) {
       throw new MasreadError("INVALID_INPUT", "A store that is in use cannot change whether it is latent-only.");
     }
-    store.settings.update({ latentOnly, diskBudget });
+    store.settings.update({ latentOnly, meaning, diskBudget });
     if (model) replica.chooseModel(model);
   });
   store.blocks.trim(store.diskBudget);
@@ -85,6 +92,8 @@ export function status(replica: Replica, error?: string): StatusResult {
     path,
     model,
     latentOnly: store.latentOnly,
+    meaning: replica.meaning,
+    unembedded: replica.meaning ? store.vectors.lacking().length : 0,
     deferred: store.blocks.lacking(catalogFingerprint(model)).length,
     blocks: count,
     unsent: store.fragments.ledger.unsentCount,

@@ -7,7 +7,7 @@ export interface CatalogModel {
   repository: string;
   weights: "Q4_0" | "Q8_0";
   /** SHA-256 of each published file that the import reads. */
-  files: Record<"config.json" | "tokenizer.json" | "tokenizer_config.json" | "model.safetensors", string>;
+  files: Record<string, string>;
   /** SHA-256 of the imported file. Stored blocks are tied to it, so the import must never give other bytes. */
   gguf: string;
 }
@@ -53,6 +53,27 @@ export const CATALOG = new Map<string, CatalogModel>(
 );
 
 export const DEFAULT_MODEL = "smollm2-1.7b";
+
+/** The model that gives vectors. Each stored vector names it, so other weights or another scale need another name. */
+export const EMBEDDER = {
+  name: "all-minilm-l6-v2",
+  dimensions: 384,
+  /** A vector's length. Its elements are rounded to bytes, and at this length none is cut off. */
+  scale: 400,
+  repository: "sentence-transformers/all-MiniLM-L6-v2",
+  weights: "Q8_0",
+  files: {
+    "config.json": "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
+    "tokenizer.json": "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+    "model.safetensors": "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+  },
+  gguf: "689d1f7445b9f0e7af17256366ca27f6d23c86952edef2feed64f50025eed6e3",
+} as const;
+
+/** What is pinned of a language model of the catalog, or of the embedder. */
+export function pinned(model: string): CatalogModel | undefined {
+  return model === EMBEDDER.name ? EMBEDDER : CATALOG.get(model);
+}
 
 /** Where models, prompt prefixes and unfinished replays are kept. */
 export function cacheFolder(): string {

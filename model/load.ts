@@ -1,5 +1,7 @@
 import { isAbsolute } from "node:path";
 import type { CallOptions } from "../progress.ts";
+import { EMBEDDER } from "./catalog.ts";
+import type { Embedder } from "./embedder.ts";
 import type { Engine } from "./engine.ts";
 import { fetchModel } from "./locate.ts";
 import { checkWeights } from "./native.ts";
@@ -9,6 +11,18 @@ export async function loadEngine(model: string, options: CallOptions = {}): Prom
   const file = await fetchModel(model, options);
   const { Engine } = await import("./engine.ts");
   return Engine.load(file);
+}
+
+let embedder: Promise<Embedder> | undefined;
+
+/** Fetches the embedder if need be. It is small, so one serves the whole process and stays loaded. */
+export async function loadEmbedder(options: CallOptions = {}): Promise<Embedder> {
+  const file = await fetchModel(EMBEDDER.name, options);
+  const { Embedder } = await import("./embedder.ts");
+  return (embedder ??= Embedder.load(file).catch((error: unknown) => {
+    embedder = undefined;
+    throw error;
+  }));
 }
 
 /** Refuses a local file that is missing or unusable. Other models are checked when they are first fetched. */

@@ -6,7 +6,7 @@ import { basename, isAbsolute, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, MasreadError, messageOf, toMasreadError } from "../errors.ts";
 import type { CallOptions } from "../progress.ts";
-import { CATALOG, cacheFolder } from "./catalog.ts";
+import { cacheFolder, pinned } from "./catalog.ts";
 import type { CatalogModel } from "./catalog.ts";
 import { downloadPublished, downloadUri, findUri, hashFile } from "./download.ts";
 import { importModel } from "./import/index.ts";
@@ -26,13 +26,13 @@ const importedPath = (name: string, { gguf }: CatalogModel): string =>
 
 /** The fingerprint of a catalog model, which is known without the model. */
 export function catalogFingerprint(model: string): string | undefined {
-  const entry = CATALOG.get(model);
+  const entry = pinned(model);
   return entry && fingerprintOf(entry.gguf);
 }
 
 /** The model, if it is on this machine. `model` is in canonical form. */
 export async function findModel(model: string): Promise<ModelFile | undefined> {
-  const entry = CATALOG.get(model);
+  const entry = pinned(model);
   const path = entry ? importedPath(model, entry) : isAbsolute(model) ? model : await findUri(model, modelsFolder());
   if (!path || !existsSync(path)) return undefined;
   const name = isAbsolute(model) ? basename(model) : model;
@@ -47,7 +47,7 @@ export async function fetchModel(model: string, options: CallOptions = {}): Prom
     if (isAbsolute(model)) throw new MasreadError("MODEL_UNAVAILABLE", `There is no model file at ${model}.`);
     await exclusively(model, options, async () => {
       if (await findModel(model)) return;
-      const entry = CATALOG.get(model);
+      const entry = pinned(model);
       await (entry ? install(model, entry, options) : downloadUri(model, modelsFolder(), options));
     });
     return (await findModel(model))!;

@@ -1,5 +1,5 @@
 import { cellCount, noteText, UNKNOWN } from "../model/index.ts";
-import type { Engine, Reading, Watch } from "../model/index.ts";
+import type { Embedding, Engine, Reading, Watch } from "../model/index.ts";
 import type { Tagger } from "../routing/index.ts";
 import type { LiveNote, Store } from "../store/index.ts";
 import { isFact } from "./evidence.ts";
@@ -11,6 +11,10 @@ const MIN_SUPPORT = 0.5;
 export interface ReaderParts {
   store: Store;
   tagger: Tagger;
+  /** Of the question. Without it, routing goes by words alone. */
+  embedding?: Embedding;
+  /** Gives the `embedding` with which to route another question. */
+  embed?: (text: string) => Promise<Embedding | undefined>;
   engine: () => Promise<Engine>;
   /** A note's block for the engine, from wherever it can be had. */
   blockOf: (note: LiveNote, engine: Engine) => Promise<{ block: Buffer; from: Trace["blocks"][number]["from"] }>;

@@ -15,13 +15,13 @@ export interface Routed {
 
 /** Routes and loads the notes on one snapshot, so that none is retracted in between. */
 export function routeNotes(
-  { store, tagger }: Pick<ReaderParts, "store" | "tagger">,
+  { store, tagger, embedding }: Pick<ReaderParts, "store" | "tagger" | "embedding">,
   question: string,
   k: number,
   filter: Filter,
 ): Routed {
   return store.db.read(() => {
-    const { terms, notes, chain } = route(store.tagIndex(filter), tagger, question, k);
+    const { terms, notes, chain } = route(store.tagIndex(filter), tagger, question, k, embedding);
     const load = (routed: RoutedNote): Candidate => ({ ...store.notes.live(routed.id)!, ...routed });
     // A finding is reached by its own tags, never by a hop from a note that happens to share a number with the question.
     const candidates = notes.map(load).filter(({ card, matched }) => !card.finding || matched.length > 0);

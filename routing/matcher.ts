@@ -1,5 +1,7 @@
 /** Finds the notes that match a question, and scores them, reading a bounded part of the index where it can. */
 import type { NoteId, Posting, TagIndex } from "../store/index.ts";
+import { P } from "./meaning.ts";
+import type { Closeness } from "./meaning.ts";
 import type { Clue, Question } from "./question.ts";
 import { isSubject, useOf } from "./tags.ts";
 
@@ -26,6 +28,9 @@ export interface Match extends Identity {
   note: number;
   /** What the note earns for each clue, followed by what its subject earns for each term. */
   earnings: Float64Array;
+  similarity?: number;
+  /** What it earns by its meaning. */
+  close: number;
   direct: number;
 }
 
@@ -43,6 +48,7 @@ export class Matcher {
   readonly pool: Match[];
   readonly #index: TagIndex;
   readonly #question: Question;
+  readonly #closeness: Closeness | undefined;
   readonly #averageLength: number;
   /** By tag and note: all postings of the rare clues, and those looked up so far of the common ones. */
   readonly #postings = new Map<number, Map<number, Posting>>();
@@ -50,7 +56,8 @@ export class Matcher {
   readonly #common: Clue[] = [];
   readonly #matches = new Map<number, Match>();
 
-  constructor(index: TagIndex, question: Question, wanted: number) {
+  constructor(index: TagIndex, question: Question, wanted: number, closeness?: Closeness) {
+    this.#closeness = closeness;
     this.#index = index;
     this.#question = question;
     const { notes, length } = index.totals();
@@ -58,6 +65,7 @@ export class Matcher {
     const size = Math.max(POOL, wanted);
     this.match(this.best(this.#readRare(), size));
     this.#searchCommon(size);
+    if (closeness) this.match([...closeness.nearest(Math.max(P.nearest, wanted)).keys()].slice(0, 200));
     this.pool = [...this.#matches.values()].sort(byDirect);
   }
 
@@ -119,7 +127,7 @@ export class Matcher {
     const left = this.#common.filter((clue) => !isSubject(clue.tag));
     for (let pass = 0; left.length > 0 && (pass < PASSES || this.#matches.size === 0); pass++) {
       const reach = left.reduce((sum, clue) => sum + clue.weight, 0);
-      if ([...this.#matches.values()].some((match) => match.direct >= reach)) return;
+      if ([...this.#matches.values()].some((match) => match.direct - match.close >= reach)) return;
       const { tag } = left.shift()!;
       this.match(this.#index.bestHolders(tag, left.slice(0, PASS_WIDTH), size));
     }
@@ -148,6 +156,8 @@ export class Matcher {
         earnings[clues.length + term] = Math.max(earnings[clues.length + term]!, weight * named * named);
       }
     });
-    return { note, ...this.#index.identify(note), earnings, direct: earnings.reduce((a, b) => a + b, 0) };
+    const { similarity, earned: close = 0 } = this.#closeness?.of(note) ?? {};
+    const direct = earnings.reduce((a, b) => a + b, close);
+    return { note, ...this.#index.identify(note), earnings, similarity, close, direct };
   }
 }

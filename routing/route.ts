@@ -1,8 +1,10 @@
+import type { Embedding } from "../model/index.ts";
 import type { NoteId, TagIndex } from "../store/index.ts";
 import { chainOf } from "./chain.ts";
 import type { Link } from "./links.ts";
 import { byAge, Matcher } from "./matcher.ts";
 import type { Match } from "./matcher.ts";
+import { Closeness } from "./meaning.ts";
 import { stepsOf } from "./path.ts";
 import type { Path } from "./path.ts";
 import { parseQuestion } from "./question.ts";
@@ -23,6 +25,8 @@ export interface RoutedNote {
   score: number;
   /** Its own match with the question, before any hop. */
   direct: number;
+  /** Its cosine with the question. Absent if either has no vector, or the embedder cannot read the question. */
+  similarity?: number;
   /** The terms that it holds, as indexes. */
   matched: number[];
   /** The hop that reached it. */
@@ -39,11 +43,11 @@ export interface Route {
 }
 
 /** The `k` notes most likely to answer the question. Replicas with the same fragments give the same route. */
-export function route(index: TagIndex, tagger: Tagger, text: string, k: number): Route {
+export function route(index: TagIndex, tagger: Tagger, text: string, k: number, embedding?: Embedding): Route {
   return index.snapshot(() => {
     const question = parseQuestion(index, tagger, text);
     const { terms } = question;
-    const matcher = new Matcher(index, question, k);
+    const matcher = new Matcher(index, question, k, embedding && new Closeness(index, embedding));
     const paths = walk(index, question, matcher);
     const [best] = paths;
     if (!best) return { terms, notes: [], chain: [] };
@@ -53,6 +57,7 @@ export function route(index: TagIndex, tagger: Tagger, text: string, k: number):
       at: last.at,
       score,
       direct: last.direct,
+      similarity: last.similarity,
       matched: [...terms.keys()].filter((i) => last.earnings[i]! > 0),
       ...(via && { via: { from: via.from.id, link: via.link.kind } }),
     });

@@ -10,12 +10,15 @@ import { NotePayload, REASONS } from "./kinds.ts";
 import type { Card, NoteMeta, Reason, SketchMeta } from "./kinds.ts";
 import { PostingsWriter } from "./postings.ts";
 import type { FragmentSet } from "./set.ts";
+import { vectorOf } from "./vectors.ts";
+import type { Vectors } from "./vectors.ts";
 
 interface Parts {
   db: Database;
   keys: Keys;
   fragments: FragmentSet;
   blocks: Blocks;
+  vectors: Vectors;
 }
 
 /**
@@ -26,6 +29,7 @@ export class Derivation {
   readonly #parts: Parts;
   readonly #touched = new Set<string>();
   readonly #purged: FragmentId[] = [];
+  readonly #vectors = new Map<number, Int8Array | undefined>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -42,10 +46,11 @@ export class Derivation {
 
   /** Returns the touched notes and streams that are purged. */
   finish(): string[] {
-    const { db, fragments } = this.#parts;
+    const { db, fragments, vectors } = this.#parts;
     const postings = new PostingsWriter(db);
     const purged = [...this.#touched].filter((note) => this.#settle(note, postings) === "purged");
     postings.flush();
+    vectors.update(this.#vectors);
     // Payloads go last, since a note's postings are found through its sidecar.
     for (const id of this.#purged) fragments.dropPayload(id);
     return purged;
@@ -118,7 +123,7 @@ export class Derivation {
     return undefined;
   }
 
-  /** Brings a note's row, postings and local files in line with the facts. Returns why it is retracted, if it is. */
+  /** Brings a note's row, postings, vector and local files in line with the facts. Returns why it is retracted, if it is. */
   #settle(id: string, postings: PostingsWriter): Reason | undefined {
     const { db, keys, blocks } = this.#parts;
     const reason = REASONS[db.value<number>("SELECT reason FROM retractions WHERE note = ?", id) ?? -1];
@@ -133,8 +138,11 @@ export class Derivation {
     const scope = labelTag(keys, winner?.card.scope);
     if (before.live && !same) postings.remove(before.row, this.#card(before.card!)?.sidecar, before.scope);
     if (live && !same) postings.add(before.row, winner.card.sidecar, scope);
+    const vector = live ? vectorOf(winner.card.sidecar) : undefined;
+    if (!same && (vector || before.live)) this.#vectors.set(before.row, vector);
     db.run(
-      "UPDATE notes SET live = ?, card = ?, at = ?, scope = ?, writer = ?, sourced = ?, whole = ? WHERE row = ?",
+      `UPDATE notes SET live = ?, card = ?, at = ?, scope = ?, writer = ?, sourced = ?, whole = ?, unembedded = ?
+       WHERE row = ?`,
       Number(live),
       winner?.fragment ?? null,
       winner?.at ?? null,
@@ -142,6 +150,7 @@ export class Derivation {
       labelTag(keys, winner?.card.writer),
       Number(winner?.card.text !== undefined),
       winner?.card.whole ?? null,
+      Number(live && !vector && winner.card.text !== undefined && !winner.card.finding),
       before.row,
     );
     if (reason) db.run("DELETE FROM readings WHERE note = ?", note);

@@ -5,9 +5,13 @@ import { ContentId, NoteId, Retractable, StreamId } from "./ids.ts";
 
 const Count = z.int().nonnegative();
 
+/** A note as a vector of signed bytes, and the model that made it. */
+export const Meaning = z.object({ model: z.string(), vector: z.instanceof(Buffer) });
+export type Meaning = z.infer<typeof Meaning>;
+
 /** A note's keyed tags. `counts[i]` belongs to `tags[i]`, and `length` is the note's size in words. */
 export const Sidecar = z
-  .object({ version: Count, length: Count, tags: z.array(Count), counts: z.array(Count) })
+  .object({ version: Count, length: Count, tags: z.array(Count), counts: z.array(Count), meaning: Meaning.optional() })
   .refine(({ tags, counts }) => tags.length === counts.length && new Set(tags).size === tags.length);
 export type Sidecar = z.infer<typeof Sidecar>;
 

@@ -17,7 +17,7 @@ const DATABASE_FILE = "store.db";
 const OWN_FILE = /^(store\.db.*|key|key\.new|\.gitignore|\.DS_Store|lost\+found)$/;
 
 /** What a new store starts with. */
-export type Founding = Partial<Pick<SettingValues, "latentOnly" | "model" | "diskBudget">> & {
+export type Founding = Partial<Pick<SettingValues, "latentOnly" | "meaning" | "model" | "diskBudget">> & {
   /** The secret of the store that this one is a replica of. Without it, the store is a new one. */
   secret?: Uint8Array;
 };

@@ -19,7 +19,7 @@ export const KEPT_TABLES = `
 `;
 
 /** Raise it whenever the derived tables, or what goes into them, change. A replica then rebuilds them on opening. */
-export const INDEX_VERSION = 2;
+export const INDEX_VERSION = 3;
 
 const DERIVED: Record<string, string> = {
   tally: "(count INTEGER NOT NULL, mix BLOB NOT NULL); INSERT INTO tally VALUES (0, zeroblob(32))",
@@ -28,7 +28,8 @@ const DERIVED: Record<string, string> = {
   notes: `(
     row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, content TEXT NOT NULL, generation INTEGER NOT NULL,
     live INTEGER NOT NULL DEFAULT 0, card TEXT, at INTEGER, scope INTEGER, writer INTEGER, sourced INTEGER,
-    gist TEXT, whole TEXT);
+    gist TEXT, whole TEXT, unembedded INTEGER);
+    CREATE INDEX notes_unembedded ON notes (at, id) WHERE live AND unembedded;
     CREATE INDEX notes_by_gist ON notes (gist);
     CREATE INDEX notes_by_whole ON notes (whole) WHERE whole IS NOT NULL;
     CREATE INDEX notes_by_content ON notes (content);
@@ -42,6 +43,8 @@ const DERIVED: Record<string, string> = {
     CREATE INDEX replacements_by_new ON replacements (new)`,
   postings: "(tag INTEGER, note INTEGER, count INTEGER, length INTEGER, PRIMARY KEY (tag, note)) WITHOUT ROWID",
   frequencies: "(tag INTEGER, scope INTEGER, notes INTEGER NOT NULL, PRIMARY KEY (tag, scope)) WITHOUT ROWID",
+  // `stamp` changes with the page.
+  vector_pages: "(page INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, sealed BLOB NOT NULL)",
   sketches: `(fragment TEXT PRIMARY KEY, stream TEXT NOT NULL, definition TEXT, note TEXT, tail TEXT) WITHOUT ROWID;
     CREATE INDEX sketches_by_stream ON sketches (stream, definition);
     CREATE INDEX sketches_by_note ON sketches (note) WHERE note IS NOT NULL`,

@@ -6,6 +6,7 @@ export interface SettingValues {
   keyId: string;
   indexVersion: number;
   latentOnly: boolean;
+  meaning: boolean;
   model: string;
   /** The bytes that block files may take. */
   diskBudget: number;

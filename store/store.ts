@@ -17,6 +17,7 @@ import { Settings } from "./settings.ts";
 import { Streams } from "./streams.ts";
 import { TagIndex } from "./tags.ts";
 import { Variables } from "./variables.ts";
+import { Vectors } from "./vectors.ts";
 
 const DEFAULT_DISK_BUDGET = 5e9;
 
@@ -40,6 +41,7 @@ export class Store {
   readonly origins: Origins;
   readonly streams: Streams;
   readonly variables: Variables;
+  readonly vectors: Vectors;
   /** Whether it was opened for reading alone. */
   forReading = false;
 
@@ -55,12 +57,18 @@ export class Store {
     this.origins = new Origins(db);
     this.streams = new Streams(db, keys);
     this.variables = new Variables(db, keys);
+    this.vectors = new Vectors(db, keys);
     const outdated = (): boolean => this.settings.get("indexVersion") !== INDEX_VERSION;
     if (outdated()) db.write(() => outdated() && this.reindex());
   }
 
   get latentOnly(): boolean {
     return this.settings.get("latentOnly") ?? false;
+  }
+
+  /** Whether notes get vectors, and questions are routed by them. */
+  get meaning(): boolean {
+    return this.settings.get("meaning") ?? true;
   }
 
   /** Whether no fragment may be made here: it was opened so, or its relay takes nothing from it. */
@@ -73,7 +81,7 @@ export class Store {
   }
 
   tagIndex(filter: Filter = {}): TagIndex {
-    return new TagIndex(this.db, this.keys, filter);
+    return new TagIndex(this.db, this.keys, this.vectors, filter);
   }
 
   /** Seals and stores new fragments, all or none. */

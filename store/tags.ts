@@ -6,6 +6,7 @@ import type { Keys } from "./keys.ts";
 import { openCard } from "./notes.ts";
 import type { Sidecar } from "./kinds.ts";
 import { WHOLE_STORE } from "./postings.ts";
+import type { Similarities, Vectors } from "./vectors.ts";
 
 export interface Posting {
   /** The note's row in this replica. Rows follow the order of arrival, so no result may depend on their order. */
@@ -22,12 +23,14 @@ export class TagIndex {
   readonly #db: Database;
   readonly #keys: Keys;
   readonly #scope: number;
+  readonly #vectors: Vectors;
   readonly #admitted: { sql: string; join: string; values: number[] };
 
-  constructor(db: Database, keys: Keys, filter: Filter) {
+  constructor(db: Database, keys: Keys, vectors: Vectors, filter: Filter) {
     this.#db = db;
     this.#keys = keys;
     this.#scope = labelTag(keys, filter.scope) ?? WHOLE_STORE;
+    this.#vectors = vectors;
     const { sql, values } = conditionOf(filter, keys);
     // CROSS JOIN keeps the postings in the outer loop. Only live notes have any, so no filter needs no join.
     this.#admitted = { sql, values, join: values.length > 0 ? `CROSS JOIN notes ON notes.row = note AND ${sql}` : "" };
@@ -79,6 +82,12 @@ export class TagIndex {
       ...others.flatMap((other) => [other.weight, other.tag]),
       limit,
     );
+  }
+
+  similarities(question: Int8Array): Similarities {
+    const { sql, values } = this.#admitted;
+    const admitted = (): number[] => this.#db.values(`SELECT row FROM notes WHERE ${sql}`, ...values);
+    return this.#vectors.compare(question, values.length > 0 ? admitted : undefined);
   }
 
   /** What ties are broken by. */

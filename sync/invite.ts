@@ -18,6 +18,8 @@ const NAME_PURPOSE = "invite name";
 const Invite = z.object({
   secret: Bytes.refine((bytes) => bytes.length === SECRET_BYTES),
   latentOnly: z.boolean(),
+  /** Present, as `false`, for a store that does without vectors. */
+  meaning: z.boolean().optional(),
   /** The model that a new replica starts with. */
   model: z.string().optional(),
   relay: z.object({ url: z.string(), token: z.base64url(), role: Role }).optional(),
@@ -49,7 +51,12 @@ export function createInvite(store: Store, options: InviteOptions = {}): Promise
       throw new MasreadError("LIMIT_EXCEEDED", `An invite's name may have ${LIMITS.labelBytes} bytes.`);
     }
     const remote = loadRemote(store);
-    const invite = { secret: store.keys.secret, latentOnly: store.latentOnly, model: store.settings.get("model") };
+    const invite = {
+      secret: store.keys.secret,
+      latentOnly: store.latentOnly,
+      meaning: store.meaning ? undefined : false,
+      model: store.settings.get("model"),
+    };
     if (!remote && readOnly) {
       const advice = "Register the store first, with `masread sync URL --create`.";
       throw new MasreadError("INVALID_INPUT", `Only a relay can keep an invite read-only. ${advice}`);
@@ -87,12 +94,12 @@ export function parseInvite(line: string): Invite {
  * and changes nothing, when the folder holds another store.
  */
 export function joinStore(path: string, invite: Invite, { insecure = false }: { insecure?: boolean } = {}): Store {
-  const { secret, latentOnly, model, relay } = invite;
+  const { secret, latentOnly, meaning, model, relay } = invite;
   const remote = relay && { ...relay, url: relayUrlOf(relay.url), insecure };
   if (remote) checkPrivate(remote.url, insecure);
   let store: Store | undefined;
   try {
-    store = openStore(path, { secret, latentOnly, model });
+    store = openStore(path, { secret, latentOnly, meaning, model });
     if (Buffer.compare(store.keys.secret, secret) !== 0) {
       throw new MasreadError("WRONG_KEY", `${store.folder} holds another store than the invite's.`);
     }

@@ -1,6 +1,6 @@
 import { watched } from "../apps/cli/run.ts";
-import { fetchModel } from "../model/index.ts";
+import { EMBEDDER, fetchModel } from "../model/index.ts";
 
 export default async function setup() {
-  await watched((watch) => fetchModel("smollm2-135m", watch));
+  for (const model of ["smollm2-135m", EMBEDDER.name]) await watched((watch) => fetchModel(model, watch));
 }

@@ -1,7 +1,7 @@
 /** The one-way import from a store with another key. It can be repeated, and revives nothing that was retired here. */
 import { codeOf, messageOf } from "../errors.ts";
 import { Sketch } from "../sketch/index.ts";
-import { soleDefinition } from "../store/index.ts";
+import { soleDefinition, vectorOf } from "../store/index.ts";
 import type { LiveNote, NoteId, Store } from "../store/index.ts";
 import type { NewNote } from "./notes/note.ts";
 import { contentOf } from "./notes/plan.ts";
@@ -76,6 +76,7 @@ export async function carryOver(from: Store, writing: Omit<Writing, "onNote">): 
       const sketches = from.streams.carriedBy(id).filter(({ name }) => !wasForgotten(into, name));
       yield {
         ...copy,
+        meaning: vectorOf(note.card.sidecar) && note.card.sidecar.meaning,
         replaces: outdatedBy(note, from, into),
         sketches: sketches.map(({ name, groups }) => [
           name,

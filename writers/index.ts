@@ -1,4 +1,6 @@
 export { findFiles, readText } from "./files/index.ts";
+export { embedStored } from "./notes/embed.ts";
+export type { Embed } from "./notes/embed.ts";
 export { encodeNote, sourceOf } from "./notes/encode.ts";
 export { checkFile, importFile } from "./notes/import.ts";
 export { canonicalLabel, passagesOf } from "./notes/note.ts";

@@ -22,21 +22,26 @@ function renderAnswer({ answer, sources, conflict = [] }: AskResult): string[] {
   ];
 }
 
+function reportWordsOnly(because: string | undefined): void {
+  if (because) say(`Routed by words alone. ${because}`);
+}
+
 export function registerRead(program: Command): void {
   withFilters(program.command("recall"))
-    .description("list the notes that a question routes to, best first, without the model")
+    .description("list the notes that a question routes to, best first, without the language model")
     .argument("<question...>")
     .option("-k <count>", "the most notes to list (default: 5)", wholeNumber)
     .addHelpText("after", examples('masread recall "Which pump is offline?"'))
     .action(async (words: string[], options: RecallOptions, command: Command) => {
-      const { notes } = await run(
+      const { notes, wordsOnlyBecause } = await run(
         command,
-        (memory) => memory.recall(words.join(" "), options),
+        (memory, watch) => memory.recall(words.join(" "), { ...options, ...watch }),
         (result) => result.notes.flatMap((note) => renderNote(note)),
       );
+      reportWordsOnly(wordsOnlyBecause);
       if (notes.length > 0) return;
       const filtered = Object.keys(options).some((name) => name !== "k");
-      say(`No evidence found. No note${filtered ? " that passes the filters" : ""} shares a word with the question.`);
+      say(`No evidence found. No note${filtered ? " that passes the filters" : ""} is close to the question.`);
       process.exitCode = EXIT.noEvidence;
     });
 
@@ -55,11 +60,12 @@ export function registerRead(program: Command): void {
         { explain, model: _, ...options }: AskOptions & { explain?: boolean; model?: string },
         command: Command,
       ) => {
-        const { answer, trace } = await run(
+        const { answer, trace, wordsOnlyBecause } = await run(
           command,
           (memory, watch) => memory.ask(words.join(" "), { ...options, ...watch }),
           (result) => [...renderAnswer(result), ...(explain ? ["", ...renderTrace(result.trace)] : [])],
         );
+        reportWordsOnly(wordsOnlyBecause);
         if (answer !== null) return;
         say(`No evidence found. ${trace.reason}`);
         process.exitCode = EXIT.noEvidence;

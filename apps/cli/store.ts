@@ -8,6 +8,8 @@ function renderStatus({
   path,
   model,
   latentOnly,
+  meaning,
+  unembedded,
   notes,
   deferred,
   fragments,
@@ -23,6 +25,7 @@ function renderStatus({
     `Store      ${path}${latentOnly ? " (latent-only)" : ""}`,
     `Model      ${model}`,
     `Notes      ${notes}${deferred > 0 ? `, ${deferred} not encoded yet` : ""}`,
+    `Routing    by words${meaning ? " and meaning" : ""}${unembedded > 0 ? `; \`masread encode\` adds the vectors of ${plural(unembedded, "note")}` : ""}`,
     ...streams.map(({ name, definitions }) =>
       `Stream     ${name}  ${definitions.join("  CONFLICTS WITH  ")}`.trimEnd(),
     ),
@@ -50,6 +53,8 @@ export function registerStore(program: Command): void {
     .description("make a store, or change its settings; the first `add` makes one too")
     .option("--model <model>", "a GGUF path, an hf: URI, smollm2-135m, smollm2-360m or smollm2-1.7b (the default)")
     .option("--latent-only", "keep no text, only blocks and tags; for a new store only")
+    .option("--meaning", "route by meaning as well as by words (the default)")
+    .option("--no-meaning", "make no vectors, and route by words alone")
     .option("--disk-budget <size>", "what blocks may take (default: 5GB)", byteCount)
     .addHelpText("after", examples("masread init --model smollm2-360m --disk-budget 20GB"))
     .action(async (options: InitOptions, command: Command) => {

@@ -64,6 +64,8 @@ function reportAdded(result: AddResult): void {
     retracted > 0 && `${retracted} outdated and retracted`,
   ];
   say(`${details.filter(Boolean).join("; ")}.`);
+  if (result.wordsOnlyBecause)
+    say(`They are found by their words alone until \`masread encode\`. ${result.wordsOnlyBecause}`);
   reportDeferred(result);
 }
 
@@ -100,7 +102,7 @@ export function registerWrite(program: Command): void {
     .option("--writer <name>", "who wrote it")
     .option("--at <time>", "when it was true or learnt (default: now)")
     .addOption(single("--ref <name>", "your own name for it, which comes back with answers"))
-    .addOption(single("--route-by <text>", "make the tags from this text instead"))
+    .addOption(single("--route-by <text>", "make the tags and the vector from this text instead"))
     .addOption(single("--replaces <id>", "retire that note; may be repeated").argParser(collect))
     .addOption(
       single("--identity <stream=value>", "count this value in a stream while the note is live").argParser(collect),
@@ -120,15 +122,20 @@ export function registerWrite(program: Command): void {
     });
 
   withModel(program.command("encode"))
-    .description("fetch the model, and make the blocks that are lacking; it resumes after an interruption")
+    .description("fetch the models, and make the vectors and blocks that are lacking; it resumes after an interruption")
+    .option("--no-blocks", "make only the vectors, without the language model")
     .option("--dry-run", "only say how much time and disk it will take")
     .addHelpText("after", examples("masread encode"))
-    .action(async ({ dryRun }: { dryRun?: boolean }, command: Command) => {
-      await run(
+    .action(async ({ dryRun, blocks }: { dryRun?: boolean; blocks: boolean }, command: Command) => {
+      const { wordsOnlyBecause } = await run(
         command,
         (memory, watch, note) =>
-          memory.encode({ ...watch, dryRun, onEstimate: (estimate) => note(describe(estimate)) }),
-        ({ encoded, remaining }) => [`Encoded ${plural(encoded, "note")}; ${remaining} without a block.`],
+          memory.encode({ ...watch, dryRun, blocks, onEstimate: (estimate) => note(describe(estimate)) }),
+        ({ encoded, embedded, remaining }) => [
+          ...(embedded > 0 || !blocks ? [`Made the vectors of ${plural(embedded, "note")}.`] : []),
+          ...(blocks ? [`Encoded ${plural(encoded, "note")}; ${remaining} without a block.`] : []),
+        ],
       );
+      if (wordsOnlyBecause) say(`No vectors were made. ${wordsOnlyBecause}`);
     });
 }

@@ -16,7 +16,8 @@ export async function importModel(
 ): Promise<string> {
   const { ggufBytes, tensorBytes } = await import("./gguf.ts");
   const json = async <Shape>(file: string): Promise<Shape> => JSON.parse(await readFile(join(folder, file), "utf8"));
-  const convert = (await json<{ model_type?: string }>("config.json")).model_type === "bert" ? convertBert : convertLlama;
+  const convert =
+    (await json<{ model_type?: string }>("config.json")).model_type === "bert" ? convertBert : convertLlama;
   const hash = createHash("sha256");
   const file = await open(join(folder, "model.safetensors"));
   try {

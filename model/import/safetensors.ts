@@ -29,14 +29,21 @@ async function readAt(file: FileHandle, position: number, length: number): Promi
 export async function listTensors(file: FileHandle): Promise<PublishedTensor[]> {
   const length = Number(new BigUint64Array(await readAt(file, 0, 8))[0]);
   const json = Buffer.from(await readAt(file, 8, length)).toString();
-  return Object.entries(JSON.parse(json) as Record<string, { dtype: string; shape: number[]; data_offsets: [number, number] }>)
+  return Object.entries(
+    JSON.parse(json) as Record<string, { dtype: string; shape: number[]; data_offsets: [number, number] }>,
+  )
     .filter(([name]) => name !== "__metadata__")
     .map(([name, { dtype, shape, data_offsets }]) => ({ name, dtype, shape, offset: 8 + length + data_offsets[0] }))
     .sort((a, b) => a.offset - b.offset);
 }
 
 /** `count` values of a tensor, after the first `skipped`. */
-export async function readValues(file: FileHandle, { dtype, offset }: PublishedTensor, skipped: number, count: number): Promise<Float32Array> {
+export async function readValues(
+  file: FileHandle,
+  { dtype, offset }: PublishedTensor,
+  skipped: number,
+  count: number,
+): Promise<Float32Array> {
   if (dtype === "F32") return new Float32Array(await readAt(file, offset + 4 * skipped, 4 * count));
   // A bfloat16 is the upper half of a float32.
   const narrow = new Uint16Array(await readAt(file, offset + 2 * skipped, 2 * count));

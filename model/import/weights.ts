@@ -1,11 +1,11 @@
 /** ggml's formats for weights. Only exactly rounded arithmetic is used, so every machine gives the same bytes. */
 import { toHalf } from "../half.ts";
 
-export type WeightType = "F32" | "F16" | "Q4_0" | "Q8_0";
+export type WeightType = "F32" | "Q4_0" | "Q8_0";
 
 /** Quantised weights share one half-precision scale in groups of this size. */
 const GROUP = 32;
-const GROUP_BYTES: Record<WeightType, number> = { F32: 4 * GROUP, F16: 2 * GROUP, Q8_0: 2 + GROUP, Q4_0: 2 + GROUP / 2 };
+const GROUP_BYTES: Record<WeightType, number> = { F32: 4 * GROUP, Q8_0: 2 + GROUP, Q4_0: 2 + GROUP / 2 };
 
 export function byteSize(type: WeightType, values: number): number {
   return (values / GROUP) * GROUP_BYTES[type];
@@ -13,7 +13,6 @@ export function byteSize(type: WeightType, values: number): number {
 
 export function encodeWeights(type: WeightType, values: Float32Array): Uint8Array {
   if (type === "F32") return new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
-  if (type === "F16") return new Uint8Array(Uint16Array.from(values, toHalf).buffer);
   const out = new Uint8Array(byteSize(type, values.length));
   for (let from = 0, at = 0; from < values.length; from += GROUP) {
     let extreme = 0;

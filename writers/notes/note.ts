@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { MasreadError } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Sketch } from "../../sketch/index.ts";
-import type { NoteId } from "../../store/index.ts";
+import type { Meaning, NoteId } from "../../store/index.ts";
 import { splitNote } from "../split.ts";
 
 /** A note on its way in. */
@@ -12,8 +12,10 @@ export interface NewNote {
   scope?: string;
   writer?: string;
   ref?: string;
-  /** Stands in for the text in all tagging. */
+  /** Stands in for the text in all tagging and embedding. */
   routeBy?: string;
+  /** Its vector, once that has been made. */
+  meaning?: Meaning;
   /** In milliseconds. Without it, the time of writing. */
   at?: number;
   replaces?: NoteId[];

@@ -1,5 +1,6 @@
 /** Decides what adding a note comes to, given what the store already holds. */
 import type { Tagger } from "../../routing/index.ts";
+import { vectorOf } from "../../store/index.ts";
 import type { Card, ContentId, LiveNote, NoteId, NoteMeta, Store } from "../../store/index.ts";
 import type { NewNote } from "./note.ts";
 
@@ -32,7 +33,7 @@ export function contentOf(store: Store, { text, subject, scope, ref }: NewNote):
 function cardOf(store: Store, tagger: Tagger, note: NewNote): Card {
   const { text, routeBy, subject, scope, writer, ref, file, line, finding } = note;
   const whole = note.whole && store.keys.name("whole", note.whole);
-  const sidecar = tagger.sidecar(routeBy ? { text: routeBy } : { text, subject });
+  const sidecar = { ...tagger.sidecar(routeBy ? { text: routeBy } : { text, subject }), meaning: note.meaning };
   const source = store.latentOnly ? {} : { text, routeBy };
   return {
     ...source,
@@ -49,7 +50,7 @@ function cardOf(store: Store, tagger: Tagger, note: NewNote): Card {
   };
 }
 
-/** An import of a note that is live writes only what a reader would otherwise miss: a later time, or a new place. */
+/** An import of a note that is live writes only what a reader would otherwise miss: a later time, a new place, a vector. */
 function planReimport(store: Store, tagger: Tagger, note: NewNote, live: LiveNote): Plan {
   const { id, content, generation, card } = live;
   // A line that a file repeats further down than before says it anew.
@@ -57,7 +58,8 @@ function planReimport(store: Store, tagger: Tagger, note: NewNote, live: LiveNot
   const later = time !== undefined && time > live.at;
   const moved =
     note.file === card.file && (note.line !== card.line || (!store.latentOnly && note.routeBy !== card.routeBy));
-  if (!later && !moved) return { id, outcome: "unchanged" };
+  const embedded = note.file === card.file && note.meaning && !vectorOf(card.sidecar);
+  if (!later && !moved && !embedded) return { id, outcome: "unchanged" };
   const at = later ? time : live.at;
   const meta: NoteMeta = { kind: "note", note: id, content, generation, at, revision: live.revision + 1 };
   const writer = later ? note.writer : card.writer;

@@ -6,6 +6,8 @@ import type { CallOptions } from "../../progress.ts";
 import type { Tagger } from "../../routing/index.ts";
 import type { NoteId, Store } from "../../store/index.ts";
 import { carriedSketch } from "../sketches.ts";
+import { withMeaning } from "./embed.ts";
+import type { Embed } from "./embed.ts";
 import { bareMeta } from "./encode.ts";
 import type { NewNote } from "./note.ts";
 import { planNote } from "./plan.ts";
@@ -19,25 +21,28 @@ export interface Writing extends CallOptions {
   tagger: Tagger;
   /** Called only for a latent-only store, where a note cannot exist without its block. */
   engine: () => Promise<Engine>;
+  embed?: Embed;
   dryRun?: boolean;
   /** Told of each note, in order, once it is durable. */
   onNote: (note: NewNote, id: NoteId, outcome: Outcome) => void;
 }
 
-/** Stores notes with their sources and tags. Their blocks come later, unless the store is latent-only. */
+/** Stores notes with their sources, tags and vectors. Their blocks come later, unless the store is latent-only. */
 export async function writeNotes(notes: Iterable<NewNote> | AsyncIterable<NewNote>, writing: Writing): Promise<void> {
   const latent = writing.store.latentOnly && !writing.dryRun;
   const batch: NewNote[] = [];
+  const embedded = (some: NewNote[]): Promise<NewNote[]> =>
+    withMeaning(writing.store, some, writing.dryRun ? undefined : writing.embed);
   for await (const note of notes) {
     writing.signal?.throwIfAborted();
-    if (latent) await writeLatent(note, writing);
+    if (latent) await writeLatent((await embedded([note]))[0]!, writing);
     // What follows a replacement must be planned with the replacement in place.
     else if (batch.push(note) === BATCH_NOTES || note.replaces?.length) {
-      commit(batch.splice(0), writing);
+      commit(await embedded(batch.splice(0)), writing);
       await breathe();
     }
   }
-  if (batch.length > 0) commit(batch, writing);
+  if (batch.length > 0) commit(await embedded(batch), writing);
 }
 
 function commit(batch: NewNote[], { store, tagger, dryRun, onNote }: Writing): void {
