@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { CallOptions } from "../progress.ts";
 import { ask as read, READ_MODES, routeNotes } from "../reader/index.ts";
-import type { ReadMode, Readout, Trace } from "../reader/index.ts";
+import type { ReadMode, Readout, Step, Trace } from "../reader/index.ts";
 import type { NoteId } from "../store/index.ts";
 import { blockSource } from "./blocks.ts";
 import { Meanings } from "./meaning.ts";
@@ -29,6 +29,10 @@ export interface AskOptions extends FilterOptions, CallOptions {
   k?: number;
   /** Streams each read as it is decoded: `text` is all of it so far. A later read may supersede it. */
   onText?: (text: string) => void;
+  /** Called with the route, before the model is loaded. */
+  onRouted?: (routing: Trace["routing"]) => void;
+  /** Called after each use of the model. Only the final trace says which steps were not taken. */
+  onStep?: (step: Step) => void;
 }
 
 export interface AskResult extends WordsOnly {
@@ -57,10 +61,10 @@ export async function recall(replica: Replica, question: string, options: Recall
 }
 
 export async function ask(replica: Replica, question: string, options: AskOptions): Promise<AskResult> {
-  refuseUnknown(options, `read k onText ${FILTER_OPTIONS}`);
-  const { signal, onText } = options;
+  refuseUnknown(options, `read k onText onRouted onStep ${FILTER_OPTIONS}`);
+  const { signal, onText, onRouted, onStep } = options;
   const filter = toFilter(options);
-  const asking = { ...checked(Asking, options, "options"), filter, signal, onText };
+  const asking = { ...checked(Asking, options, "options"), filter, signal, onText, onRouted, onStep };
   const meanings = new Meanings(replica, options);
   const embedding = await meanings.question(toQuestion(question));
   const { store, tagger } = replica;

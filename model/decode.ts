@@ -1,15 +1,17 @@
 import type { LlamaModel, Token } from "node-llama-cpp";
-import type { Choice, Sequence } from "./sequence.ts";
+import { guesses } from "./draft.ts";
+import { ROW_GROUP } from "./sequence.ts";
+import type { Candidate, Sequence } from "./sequence.ts";
 
-/** Drafted tokens that are checked in one batch. A checked token costs a third of a decoded one. */
+/** The most drafted tokens that are checked in one batch. Batches start small, and double while the draft is right. */
 export const DRAFT_TOKENS = 32;
 
 export interface Decoding {
   maxTokens: number;
   /** Stop at the end of the first line. */
   oneLine?: boolean;
-  /** What the model is expected to say. It saves time where it is right; each token is still the model's own choice. */
-  draft?: Token[];
+  /** What the model is expected to quote. It saves time where it is right; each token is still the model's own choice. */
+  draft?: string;
   signal?: AbortSignal;
   /** Called with all that is said so far. */
   onText?: (text: string) => void;
@@ -21,41 +23,34 @@ export interface Decoded {
   probabilities: number[];
 }
 
-/** The draft's tokens that follow `said`: it is found by its last two tokens, as near to its own length as possible. */
-function continuation(draft: Token[], said: Token[]): Token[] {
-  const tail = said.slice(-2);
-  let best: number | undefined;
-  for (let end = tail.length; end <= draft.length; end++) {
-    if (!tail.every((token, i) => draft[end - tail.length + i] === token)) continue;
-    if (best === undefined || Math.abs(end - said.length) < Math.abs(best - said.length)) best = end;
-  }
-  return best === undefined ? [] : draft.slice(best, best + DRAFT_TOKENS);
-}
-
-/** Evaluates `prompt` and decodes greedily. */
+/** Decodes greedily from the token `first`, and leaves the sequence as it was. */
 export async function decode(
   model: LlamaModel,
   sequence: Sequence,
-  prompt: Token[],
+  first: Candidate,
   options: Decoding,
 ): Promise<Decoded> {
-  const { maxTokens, oneLine, draft = [], signal, onText } = options;
+  const { maxTokens, oneLine, draft = "", signal, onText } = options;
   const said: Token[] = [];
   const probabilities: number[] = [];
   const spoken = (): string => model.detokenize(said).trimStart();
-  const take = ({ token, probability }: Choice): boolean => {
+  const take = ({ token, probability }: Candidate): boolean => {
     probabilities.push(probability);
     if (model.isEogToken(token)) return false;
     return said.push(token) < maxTokens && !(oneLine && spoken().includes("\n"));
   };
-  for (let pending = prompt; ; pending = said.slice(-1)) {
-    const guesses = continuation(draft, said);
-    const choices = await sequence.feed([...pending, ...guesses], guesses.length + 1, signal);
-    const right = choices.findIndex(({ token }, i) => token !== guesses[i]);
-    const more = choices.slice(0, right + 1).every(take);
+  let [next, batch, held] = [[first], ROW_GROUP, 0];
+  for (;;) {
+    const more = next.every(take);
     const text = (oneLine ? spoken().split("\n")[0]! : spoken()).trimEnd();
     onText?.(text);
-    if (!more) return { text, probabilities };
-    await sequence.rewind(guesses.length - right);
+    if (!more) return sequence.rewind(held).then(() => ({ text, probabilities }));
+    const guessed = guesses(model, draft, said, batch - 1);
+    const choices = await sequence.feed([said.at(-1)!, ...guessed], guessed.length + 1, signal);
+    const right = choices.findIndex(([{ token }], i) => token !== guessed[i]);
+    await sequence.rewind(guessed.length - right);
+    next = choices.slice(0, right + 1).map(([likeliest]) => likeliest);
+    batch = right === batch - 1 ? Math.min(DRAFT_TOKENS, 2 * batch) : ROW_GROUP;
+    held += right + 1;
   }
 }

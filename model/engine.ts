@@ -2,7 +2,7 @@ import type { LlamaModel, Token } from "node-llama-cpp";
 import { blockBytes, cellCount, checkBlock, packBlock, unpackBlock } from "./block.ts";
 import type { Cells } from "./cells.ts";
 import { decode, DRAFT_TOKENS } from "./decode.ts";
-import type { Decoding } from "./decode.ts";
+import type { Decoded, Decoding } from "./decode.ts";
 import type { ModelFile } from "./locate.ts";
 import { loadWeights } from "./native.ts";
 import { prefixCells } from "./prefix.ts";
@@ -25,6 +25,20 @@ export interface Evidence {
 }
 
 export type Watch = Pick<Decoding, "signal" | "onText">;
+
+/** One way in which the model may start its answer. */
+export interface Opening {
+  /** Its first token, as text. */
+  start: string;
+  probability: number;
+  /** Decodes the rest. */
+  finish: () => Promise<Decoded>;
+}
+
+export interface Answering extends Watch, Pick<Decoding, "draft"> {
+  /** Finishes some of the openings, which come likeliest first, and gives the answer. The default takes the first. */
+  choose?: (openings: [Opening, ...Opening[]]) => Promise<Decoded>;
+}
 
 export interface Reading {
   text: string;
@@ -94,31 +108,38 @@ export class Engine {
   }
 
   /** A short answer to `question` from `evidence` alone. */
-  answer({ blocks = [], text = "" }: Evidence, question: string, watch: Watch = {}): Promise<Reading> {
+  answer({ blocks = [], text = "" }: Evidence, question: string, how: Answering = {}): Promise<Reading> {
     const prompt = [...this.#tokens(text), ...this.#tokens(`${QUESTION_HEADING} ${question}`), ...this.#frame.reply];
-    return this.#read(blocks, prompt, { maxTokens: ANSWER_TOKENS, oneLine: true, ...watch });
+    return this.#read(blocks, prompt, { maxTokens: ANSWER_TOKENS, oneLine: true, ...how });
   }
 
   /** The block's note, in the model's words. `draft` only saves time. */
   restate(block: Buffer, draft = "", watch: Watch = {}): Promise<Reading> {
     const maxTokens = Math.ceil(1.1 * cellCount(block)) + 4;
     const prompt = [...this.#tokens(RESTATE_REQUEST), ...this.#frame.reply, ...this.#tokens(NOTES_HEADING)];
-    return this.#read([block], prompt, { maxTokens, draft: this.#tokens(draft), ...watch });
+    return this.#read([block], prompt, { maxTokens, draft, ...watch });
   }
 
   close(): Promise<void> {
     return this.#turns.after(() => this.#model.dispose());
   }
 
-  #read(blocks: Buffer[], prompt: Token[], decoding: Decoding): Promise<Reading> {
+  #read(blocks: Buffer[], prompt: Token[], decoding: Decoding & Answering): Promise<Reading> {
+    const { choose = ([likeliest]) => likeliest.finish(), signal } = decoding;
     return this.#turns.take(async () => {
       const runs = [this.#prefix, ...blocks.map((block) => unpackBlock(block, this.#prefix))];
       await this.#sequence.reset(runs, prompt.length + decoding.maxTokens + DRAFT_TOKENS);
       const before = this.#sequence.evaluated;
-      const { text, probabilities } = await decode(this.#model, this.#sequence, prompt, decoding);
+      const [choice] = await this.#sequence.feed(prompt, 1, signal);
+      const openings = choice!.map((first) => ({
+        start: this.#model.detokenize([first.token]),
+        probability: first.probability,
+        finish: () => decode(this.#model, this.#sequence, first, decoding),
+      }));
+      const { text, probabilities } = await choose(openings as [Opening, ...Opening[]]);
       const confidence = Math.exp(probabilities.reduce((sum, p) => sum + Math.log(p), 0) / probabilities.length);
       return { text, confidence, promptTokens: prompt.length, evaluatedTokens: this.#sequence.evaluated - before };
-    }, decoding.signal);
+    }, signal);
   }
 
   /** Control tokens that a user's text spells out stay plain text. */

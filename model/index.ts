@@ -1,8 +1,9 @@
 export { cellCount, packBlock } from "./block.ts";
 export type { Precision } from "./block.ts";
 export { cacheFolder, canonicalModel, DEFAULT_MODEL, EMBEDDER } from "./catalog.ts";
+export type { Decoded } from "./decode.ts";
 export type { Embedder, Embedding } from "./embedder.ts";
-export type { Engine, Evidence, Reading, Watch } from "./engine.ts";
+export type { Engine, Evidence, Opening, Reading, Watch } from "./engine.ts";
 export { checkModel, loadEmbedder, loadEngine } from "./load.ts";
 export { catalogFingerprint, fetchModel, findModel } from "./locate.ts";
 export { LATER, noteText, UNKNOWN } from "./recipe.ts";

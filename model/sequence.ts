@@ -8,14 +8,22 @@ import { withScratchFile } from "./scratch.ts";
 /** A context takes its memory at once (200 kB a cell on the default model), so it starts small and grows in steps. */
 const CONTEXT_STEP = 1024;
 
-/** Tokens evaluated between looks at the abort signal. Fixed, because cells differ slightly with the batch size. */
+/** The most tokens that are evaluated between looks at the abort signal. */
 const BATCH_TOKENS = 256;
 
-/** The model's best next token, and its probability. */
-export interface Choice {
+/** llama.cpp multiplies this many tokens at once on a CPU, so four cost about as much as two. */
+export const ROW_GROUP = 4;
+
+/** Probabilities are shares of this many likeliest tokens, which spares sorting the vocabulary. */
+const CANDIDATES = 40;
+
+export interface Candidate {
   token: Token;
   probability: number;
 }
+
+/** The model's next tokens, likeliest first. */
+export type Choice = [Candidate, ...Candidate[]];
 
 /** One llama.cpp sequence. There is no mask input: the cells that the sequence holds are the mask. */
 export class Sequence {
@@ -39,8 +47,8 @@ export class Sequence {
     this.#base = undefined;
     if (!first) return sequence.clearHistory();
     await withScratchFile(async (path) => {
-      const file = await open(path, "wx");
       const pieces = stateOf([first, ...rest]);
+      const file = await open(path, "wx");
       const { bytesWritten } = await file.writev(pieces).finally(() => file.close());
       if (bytesWritten < pieces.reduce((sum, { byteLength }) => sum + byteLength, 0)) {
         throw new MasreadError("DISK_FULL", "The folder for temporary files is full. Set TMPDIR to another.");
@@ -71,16 +79,19 @@ export class Sequence {
 
   /** Evaluates `tokens`, and returns the model's choice after each of the last `choices` of them. */
   async feed(tokens: Token[], choices: number, signal?: AbortSignal): Promise<Choice[]> {
-    const generateNext = { token: true, confidence: true, options: { temperature: 0 } };
+    const generateNext = { probabilities: true, options: { temperature: 1, topK: CANDIDATES, topP: 1 } };
     const inputs = tokens.map((token, i) =>
       i < tokens.length - choices ? token : ([token, { generateNext }] satisfies [Token, object]),
     );
     const chosen: Choice[] = [];
-    for (let from = 0; from < inputs.length; from += BATCH_TOKENS) {
+    // Even batches, because a short last one would take the slow path of flash attention.
+    const size = ROW_GROUP * Math.ceil(inputs.length / Math.ceil(inputs.length / BATCH_TOKENS) / ROW_GROUP);
+    for (let from = 0; from < inputs.length; from += size) {
       signal?.throwIfAborted();
-      const batch = inputs.slice(from, from + BATCH_TOKENS);
+      const batch = inputs.slice(from, from + size);
       for (const output of await this.#sequence!.controlledEvaluate(batch)) {
-        if (output) chosen.push({ token: output.next.token!, probability: output.next.confidence! });
+        if (!output) continue;
+        chosen.push([...output.next.probabilities!].map(([token, probability]) => ({ token, probability })) as Choice);
       }
       this.evaluated += batch.length;
     }

@@ -1,6 +1,5 @@
 /** A question is answered from readouts, else from findings, else from notes. The controls read only notes. */
 import { LIMITS } from "../limits.ts";
-import type { Watch } from "../model/index.ts";
 import type { Filter } from "../store/index.ts";
 import { hearRivals } from "./conflicts.ts";
 import type { Heard } from "./conflicts.ts";
@@ -11,12 +10,12 @@ import { MODES } from "./modes.ts";
 import { readOut, readoutsFor } from "./readouts/index.ts";
 import type { Readout } from "./readouts/index.ts";
 import { isGuess, Reads } from "./reads.ts";
-import type { ReaderParts } from "./reads.ts";
+import type { ReaderParts, Watching } from "./reads.ts";
 import { routeNotes, traceRouting } from "./route.ts";
 import type { Routed } from "./route.ts";
 import type { ReadMode, Trace } from "./trace.ts";
 
-export interface Asking extends Watch {
+export interface Asking extends Watching {
   read: ReadMode;
   k: number;
   filter: Filter;
@@ -51,7 +50,8 @@ class Inquiry {
   }
 
   async answer(): Promise<Answer> {
-    const { read } = this.#asking;
+    const { read, onRouted } = this.#asking;
+    onRouted?.(this.#trace.routing);
     const outcome =
       read === "colocated" || read === "text"
         ? await this.#fromControl()
@@ -84,8 +84,7 @@ class Inquiry {
     const before = this.#elapsed;
     const engine = await this.#parts.engine();
     this.#trace.loadMs = this.#elapsed - before;
-    const { signal, onText } = this.#asking;
-    return new Reads(this.#parts, engine, this.#question, this.#trace, { signal, onText });
+    return new Reads(this.#parts, engine, this.#question, this.#trace, this.#asking);
   }
 
   /** Streams and variables have no scope, writer or time, so no filter admits them. */

@@ -20,6 +20,13 @@ export interface ReaderParts {
   blockOf: (note: LiveNote, engine: Engine) => Promise<{ block: Buffer; from: Trace["blocks"][number]["from"] }>;
 }
 
+export interface Watching extends Watch {
+  /** Called with the route, before the model is loaded. */
+  onRouted?: (routing: Trace["routing"]) => void;
+  /** Called after each use of the model. */
+  onStep?: (step: Step) => void;
+}
+
 /** What one read, or one composition, came to. */
 export interface Reply {
   step: Step;
@@ -50,10 +57,10 @@ export class Reads {
   readonly #engine: Engine;
   readonly #question: string;
   readonly #trace: Trace;
-  readonly #watch: Watch;
+  readonly #watch: Watching;
   readonly #blocks = new Map<string, Buffer>();
 
-  constructor(parts: ReaderParts, engine: Engine, question: string, trace: Trace, watch: Watch) {
+  constructor(parts: ReaderParts, engine: Engine, question: string, trace: Trace, watch: Watching) {
     this.#parts = parts;
     this.#engine = engine;
     this.#question = question;
@@ -66,9 +73,10 @@ export class Reads {
     const blocks: Buffer[] = [];
     for (const note of mask) blocks.push(await this.#block(note));
     const text = given && mask.length > 0 ? `\n${given}` : given;
+    const { signal, onText } = this.#watch;
     const stage = given ? "compose" : "read";
     const step = await this.#record(stage, mask, () =>
-      this.#engine.answer({ blocks, text }, this.#question, this.#watch),
+      this.#engine.answer({ blocks, text }, this.#question, { signal, onText }),
     );
     if (given) step.given = given;
     if (step.text.replace(/\W+$/, "").toLowerCase() === UNKNOWN || !step.text) step.rejected = "the notes do not say";
@@ -103,7 +111,7 @@ export class Reads {
     const { fingerprint } = this.#engine;
     const cached = readings.get(note.id, fingerprint);
     if (cached !== undefined) {
-      this.#trace.steps.push({
+      this.#log({
         stage: "restate",
         mask: [note.id],
         text: cached,
@@ -135,8 +143,13 @@ export class Reads {
   async #record(stage: Step["stage"], mask: LiveNote[], run: () => Promise<Reading>): Promise<Step> {
     const started = performance.now();
     const step = { stage, mask: mask.map(({ id }) => id), ...(await run()), ms: performance.now() - started };
+    return this.#log(step);
+  }
+
+  #log(step: Step): Step {
     this.#trace.steps.push(step);
     this.#trace.evaluatedTokens += step.evaluatedTokens;
+    this.#watch.onStep?.(step);
     return step;
   }
 }

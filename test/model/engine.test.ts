@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { packBlock, unpackBlock } from "../../model/block.ts";
 import { fetchModel, loadEngine } from "../../model/index.ts";
-import type { Engine } from "../../model/index.ts";
+import type { Engine, Opening } from "../../model/index.ts";
 import { loadWeights } from "../../model/native.ts";
 import { Sequence } from "../../model/sequence.ts";
 import { frameOf } from "../../model/template.ts";
@@ -51,9 +51,9 @@ test.each([
 
   // A stored block is quantised. Its read is far closer to the live one than a read without the note is.
   const distance = (choices: typeof expected) =>
-    choices.reduce((sum, { probability }, i) => sum + Math.abs(probability - expected[i]!.probability), 0);
+    choices.reduce((sum, [{ probability }], i) => sum + Math.abs(probability - expected[i]![0].probability), 0);
   const stored = await readFrom(unpackBlock(packBlock(noteCells), prefixCells));
-  expect(stored.at(-1)!.token).toBe(expected.at(-1)!.token);
+  expect(stored.at(-1)![0].token).toBe(expected.at(-1)![0].token);
   expect(distance(stored)).toBeLessThan(distance(await readFrom()) / 5);
 });
 
@@ -96,6 +96,20 @@ describe("on SmolLM2", () => {
     for (const draft of ["", MARLIN, HERON, "The Marlin database is gone."]) {
       expect((await engine.restate(marlin, draft)).text).toBe(MARLIN);
     }
+  });
+
+  test("each opening is finished from the same state, in whatever order", async () => {
+    const inOrder = async (order: number[]) => {
+      const texts: string[] = [];
+      const choose = async (openings: Opening[]) => {
+        for (const i of order) texts[i] = (await openings[i]!.finish()).text;
+        return openings[0]!.finish();
+      };
+      return [(await engine.answer({ blocks: [marlin] }, QUESTION, { choose, draft: MARLIN })).text, ...texts];
+    };
+    const [chosen, first, second] = await inOrder([0, 1]);
+    expect([chosen === first, first === second]).toEqual([true, false]);
+    expect(await inOrder([1, 0])).toEqual([chosen, first, second]);
   });
 
   test("control tokens in a note or a question stay text", async () => {
