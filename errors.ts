@@ -48,17 +48,29 @@ export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
 }
 
+export const REPAIR_ADVICE = "Run `masread verify --repair`.";
+
+/** Damage to the store itself, as opposed to something that was received. */
+export function damaged(what: string, cause?: unknown): MasreadError {
+  return new MasreadError("DAMAGED", `${what} ${REPAIR_ADVICE}`, { cause });
+}
+
+export function newerFormat(what: string, format: number | string): MasreadError {
+  return new MasreadError("NEWER_FORMAT", `${what} has format ${format}, which needs a later masread.`);
+}
+
 export function toMasreadError(cause: unknown): MasreadError {
   if (cause instanceof MasreadError) return cause;
   const code = codeOf(cause) ?? "";
   if (cause instanceof Error && ["AbortError", "TimeoutError"].includes(cause.name)) {
     return new MasreadError("ABORTED", "Stopped before the end. What was already stored is kept.", { cause });
   }
-  if (["ENOSPC", "EDQUOT", "SQLITE_FULL"].includes(code)) {
+  // SQLite reports that it could not grow the index of its log as an I/O error.
+  if (["ENOSPC", "EDQUOT", "EFBIG", "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE"].includes(code)) {
     return new MasreadError("DISK_FULL", "The disk is full. What was already stored is kept.", { cause });
   }
   if (code.startsWith("SQLITE_CORRUPT") || code === "SQLITE_NOTADB") {
-    return new MasreadError("DAMAGED", `The store's database is damaged: ${messageOf(cause)}`, { cause });
+    return damaged(`The store's database is damaged (${messageOf(cause)}).`, cause);
   }
   return new MasreadError("FAILED", messageOf(cause), { cause });
 }
@@ -70,5 +82,14 @@ export function unlessDamaged<Result>(read: () => Result): Result | undefined {
   } catch (error) {
     if (codeOf(error) !== "DAMAGED") throw error;
     return undefined;
+  }
+}
+
+/** For upkeep that can wait: a full, read-only or busy disk must not fail the call that it rides on. */
+export function unlessRefused(upkeep: () => void): void {
+  try {
+    upkeep();
+  } catch (error) {
+    if (codeOf(error) === undefined) throw error;
   }
 }

@@ -83,6 +83,14 @@ export const RELAY_LIMITS = {
 
 export type RelayLimits = typeof RELAY_LIMITS;
 
+/** One message of the sync protocol in either direction, and one invite. Past these it counts as malformed. */
+export const MESSAGE_LIMITS = {
+  /** Numbers, strings, arrays, maps and their keys. The longest list of tokens has 90,000. */
+  values: 120_000,
+  /** Arrays and maps within each other. The protocol needs three. */
+  depth: 8,
+} as const;
+
 /** Limits on series. Input past one is refused with `LIMIT_EXCEEDED`. */
 export const SERIES_LIMITS = {
   /** Series in one input: its value columns times its `by` values. A detector holds up to about 130 kB. */

@@ -20,6 +20,8 @@ export interface RecallOptions extends FilterOptions, CallOptions {
 export interface RecallResult extends WordsOnly {
   /** Best first. */
   notes: (NoteView & { score: number })[];
+  /** Present when notes had to be left out. `verify` can repair them. */
+  damaged?: string[];
 }
 
 export interface AskOptions extends FilterOptions, CallOptions {
@@ -56,8 +58,9 @@ export async function recall(replica: Replica, question: string, options: Recall
   const meanings = new Meanings(replica, options);
   const embedding = await meanings.question(text);
   const { store, tagger } = replica;
-  const { notes } = routeNotes({ store, tagger, embedding }, text, k, filter);
-  return { notes: notes.map((note) => ({ ...viewOf(store, note, filter), score: note.score })), ...meanings.report };
+  const { notes, damaged } = routeNotes({ store, tagger, embedding }, text, k, filter);
+const views = notes.map((note) => ({ ...viewOf(store, note, filter), score: note.score }));
+return { notes: views, ...(damaged && { damaged }), ...meanings.report };
 }
 
 export async function ask(replica: Replica, question: string, options: AskOptions): Promise<AskResult> {

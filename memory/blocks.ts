@@ -1,4 +1,5 @@
-import { codeOf, MasreadError } from "../errors.ts";
+import { codeOf, MasreadError, newerFormat } from "../errors.ts";
+import { laterRecipe } from "../model/index.ts";
 import type { Engine } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
 import type { ReaderParts } from "../reader/index.ts";
@@ -33,6 +34,8 @@ function unreadable(store: Store, note: LiveNote, engine: Engine): MasreadError 
       `The block of note ${note.id} is not here, and this store keeps no sources. Sync, or import a bundle that has it.`,
     );
   }
+  const later = named.map(({ model }) => laterRecipe(model, engine.fingerprint)).find(Boolean);
+  if (later) return newerFormat(`The block of note ${note.id}`, later);
   const models = [...new Set(named.map((block) => `${store.notes.modelName(block)} (${block.model.slice(0, 8)})`))];
   const loaded = `${engine.name} (${engine.fingerprint.slice(0, 8)})`;
   const message = `Note ${note.id} has no source, and only ${models.join(" or ")} can read its block, not ${loaded}.`;

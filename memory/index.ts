@@ -16,7 +16,8 @@ export type {
   ShowResult,
 } from "./notes.ts";
 export type { FilterOptions, Time } from "./options.ts";
-export type { InitOptions, StatusResult, VerifyResult } from "./status.ts";
+export type { InitOptions, StatusResult } from "./status.ts";
+export type { VerifyOptions, VerifyResult } from "./verify.ts";
 export type { NoteView } from "./views.ts";
 export type {
   CountResult,

@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import { z } from "zod";
-import { MasreadError } from "../errors.ts";
+import { codeOf, MasreadError } from "../errors.ts";
 import { DEFAULT_MODEL } from "../model/index.ts";
+import { mendKey } from "../store/index.ts";
 import { adoptToken, joinStore, parseInvite } from "../sync/index.ts";
 import type { Invite, SyncReport } from "../sync/index.ts";
 import type { Carried } from "../writers/index.ts";
@@ -70,6 +71,15 @@ async function supersede(replica: Replica, invite: Invite, options: JoinOptions)
   return undefined;
 }
 
+/** An invite holds the key, so it also opens a replica of its store whose key file is lost. */
+function restoreKey(replica: Replica, { secret }: Invite): void {
+  try {
+    void replica.store;
+  } catch (error) {
+    if (codeOf(error) !== "WRONG_KEY" || process.env["MASREAD_KEY"] || !mendKey(replica.path, secret)) throw error;
+  }
+}
+
 export async function join(
   replica: Replica,
   line: string,
@@ -77,6 +87,7 @@ export async function join(
 ): Promise<JoinResult> {
   const options = { blocks, insecure, carry, signal, onProgress };
   const given = parseInvite(checked(z.string(), line, "invite"));
+  if (replica.exists) restoreKey(replica, given);
   const invite = { ...given, model: modelFor(replica, given) };
   const another = replica.exists && Buffer.compare(replica.store.keys.secret, invite.secret) !== 0;
   if (another && process.env["MASREAD_KEY"]) {

@@ -36,17 +36,20 @@ import type {
   ShowResult,
 } from "./notes.ts";
 import { checked } from "./options.ts";
+import { repair } from "./repair.ts";
 import { Replica } from "./replica.ts";
 import { sense } from "./sense.ts";
 import type { SenseOptions, SenseResult } from "./sense.ts";
 import { stateCalls } from "./state.ts";
 import type { StateCalls } from "./state.ts";
-import { init, status, verify } from "./status.ts";
-import type { InitOptions, StatusResult, VerifyResult } from "./status.ts";
+import { init, status } from "./status.ts";
+import type { InitOptions, StatusResult } from "./status.ts";
 import { streams } from "./streams.ts";
 import type { StreamsResult } from "./streams.ts";
 import { BackgroundSync, invite, invites, sync } from "./sync.ts";
 import type { BlockOptions, InviteOptions, InviteResult, InvitesResult, SyncOptions, WatchOptions } from "./sync.ts";
+import { examine, verdictOf } from "./verify.ts";
+import type { VerifyOptions, VerifyResult } from "./verify.ts";
 
 /** How soon a watching memory notices that another process has given its store a relay. */
 const FOLLOW_MS = 1000;
@@ -254,8 +257,9 @@ export class Memory {
   }
 
   /** Checks every hash, signature and seal. Damage is reported in the result, not thrown. */
-  verify(options: CallOptions = {}): Promise<VerifyResult> {
-    return this.#run((replica) => verify(replica, options));
+  verify(options: VerifyOptions = {}): Promise<VerifyResult> {
+    if (options.repair) return this.#instead((replica) => replica.engines.using(() => repair(replica, options)));
+    return this.#run(async (replica) => verdictOf(replica, await examine(replica, options)));
   }
 
   /** Waits for the calls under way, then frees the model and the database. */

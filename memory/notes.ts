@@ -19,6 +19,8 @@ export interface ListResult {
   notes: NoteView[];
   /** How many there are, beyond the limit too. */
   total: number;
+  /** Present when notes had to be left out. `verify` can repair them. */
+  damaged?: string[];
 }
 
 export interface ShowResult extends NoteView {
@@ -71,10 +73,11 @@ function within(store: Store, ids: NoteId[], scope: string | undefined): NoteId[
 
 export function list(store: Store, options: ListOptions): ListResult {
   const { filter, limit, offset } = toPage(options);
-  return store.db.read(() => ({
-    notes: store.notes.list(filter, limit, offset).map((id) => viewOf(store, store.notes.get(id)!, filter)),
-    total: store.notes.count(filter),
-  }));
+  return store.db.read(() => {
+    const { notes, damaged } = store.notes.readable(store.notes.list(filter, limit, offset));
+    const views = notes.map((note) => viewOf(store, note, filter));
+    return { notes: views, total: store.notes.count(filter), ...(damaged.length > 0 && { damaged }) };
+  });
 }
 
 function detailsOf(store: Store, id: NoteId, scope: string | undefined): ShowResult {

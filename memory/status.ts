@@ -1,9 +1,6 @@
 import { z } from "zod";
 import { MasreadError } from "../errors.ts";
 import { canonicalModel, catalogFingerprint, checkModel } from "../model/index.ts";
-import type { CallOptions } from "../progress.ts";
-import { verifyStore } from "../store/index.ts";
-import type { Problem } from "../store/index.ts";
 import { remoteOf } from "../sync/index.ts";
 import { listStreams } from "./counts.ts";
 import { checked } from "./options.ts";
@@ -48,11 +45,6 @@ export interface StatusResult extends Totals {
   relay: { url: string; readOnly: boolean; error?: string } | null;
   /** In bytes. */
   disk: { blocks: number; budget: number; database: number };
-}
-
-export interface VerifyResult extends Totals {
-  ok: boolean;
-  problems: Problem[];
 }
 
 const Initing = z
@@ -102,11 +94,4 @@ export function status(replica: Replica, error?: string): StatusResult {
     variables: store.variables.current().state.values.size,
     disk: { blocks: bytes, budget: store.diskBudget, database: store.db.bytes },
   };
-}
-
-export async function verify(replica: Replica, { signal, onProgress }: CallOptions): Promise<VerifyResult> {
-  const onChecked = (done: number, total: number): void =>
-    onProgress?.({ task: "Verifying", done, total, unit: "fragments" });
-  const problems = await verifyStore(replica.store, { signal, onChecked });
-  return { ...totals(replica), ok: problems.length === 0, problems };
 }

@@ -7,7 +7,7 @@
  * A scale byte s stands for the range ±2^((s - 127) / 8), which the codes divide evenly. Every possible byte decodes
  * to a finite number, and the shape comes from the model, so no stored bytes can upset native code.
  */
-import { MasreadError } from "../errors.ts";
+import { MasreadError, newerFormat } from "../errors.ts";
 import type { Cells } from "./cells.ts";
 import { fromHalf, toHalf } from "./half.ts";
 
@@ -100,11 +100,12 @@ function quantise(plane: Uint16Array, bits: 4 | 8, out: Uint8Array): void {
 export function checkBlock(block: Buffer, prefix: Cells): Precision {
   const precision = { keyBits: block[0], valueBits: block[1] } as Precision;
   const count = cellCount(block);
+  // It has passed its seal, so a form that this release does not know is a later one's.
+  if (count > 0 && Object.values(precision).some((bits) => bits !== 4 && bits !== 8)) {
+    throw newerFormat("A block", `${block[0]}/${block[1]}`);
+  }
   const fits =
-    count > 0 &&
-    Object.values(precision).every((bits) => bits === 4 || bits === 8) &&
-    block.readUInt32LE(2) === prefix.count &&
-    block.length === blockBytes(count, prefix, precision);
+    count > 0 && block.readUInt32LE(2) === prefix.count && block.length === blockBytes(count, prefix, precision);
   if (!fits) throw new MasreadError("DAMAGED", "The block does not have the shape of this model's cache.");
   return precision;
 }

@@ -6,5 +6,5 @@ export type { Embedder, Embedding } from "./embedder.ts";
 export type { Engine, Evidence, Opening, Reading, Watch } from "./engine.ts";
 export { checkModel, loadEmbedder, loadEngine } from "./load.ts";
 export { catalogFingerprint, fetchModel, findModel } from "./locate.ts";
-export { LATER, noteText, UNKNOWN } from "./recipe.ts";
+export { LATER, laterRecipe, noteText, UNKNOWN } from "./recipe.ts";
 export { Queue } from "./turns.ts";

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, isAbsolute, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, MasreadError, messageOf, toMasreadError } from "../errors.ts";
+import { MasreadError, messageOf, toMasreadError } from "../errors.ts";
+import { lockPath } from "../lock.ts";
 import type { CallOptions } from "../progress.ts";
 import { cacheFolder, pinned } from "./catalog.ts";
 import type { CatalogModel } from "./catalog.ts";
@@ -73,20 +73,17 @@ async function install(name: string, entry: CatalogModel, options: CallOptions):
 
 const shortHash = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 32);
 
-/** One process fetches a model while the others wait. The lock of one that was killed goes stale in ten seconds. */
-async function exclusively(model: string, options: CallOptions, work: () => Promise<void>): Promise<void> {
-  const { lock } = await import("proper-lockfile");
+/** One process fetches a model while the others wait. Every result is checked, so a lost lock does no harm. */
+async function exclusively(
+  model: string,
+  { signal, onProgress }: CallOptions,
+  work: () => Promise<void>,
+): Promise<void> {
   await mkdir(modelsFolder(), { recursive: true });
-  for (;;) {
-    // A lock lost while the machine slept costs some repeated work at worst: every result is checked.
-    const settings = { realpath: false, onCompromised: (): void => {} };
-    const release = await lock(join(modelsFolder(), shortHash(model)), settings).catch((error: unknown) => {
-      if (codeOf(error) !== "ELOCKED") throw error;
-    });
-    if (release) return work().finally(() => release().catch(() => {}));
-    options.onProgress?.({ task: "Waiting for another process to fetch the model", done: 0, unit: "bytes" });
-    await sleep(500, undefined, { signal: options.signal });
-  }
+  const onWait = (): void =>
+    onProgress?.({ task: "Waiting for another process to fetch the model", done: 0, unit: "bytes" });
+  const release = await lockPath(join(modelsFolder(), shortHash(model)), { signal, onWait });
+  await work().finally(release);
 }
 
 /** Covers every part of a split GGUF. Hashing takes seconds, so the result is kept until the file changes. */

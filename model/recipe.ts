@@ -62,6 +62,13 @@ export function fingerprintOf(weightsHash: string): string {
   return `${weightsHash.slice(0, 32)}-${STATE_VERSION}-${RECIPE_NUMBER}`;
 }
 
+/** The state version and recipe of a block from the same weights, if either is above that of `own`. */
+export function laterRecipe(fingerprint: string, own: string): string | undefined {
+  const [[weights, ...versions], [ownWeights, ...ownVersions]] = [fingerprint.split("-"), own.split("-")];
+  const later = weights === ownWeights && versions.some((version, i) => Number(version) > Number(ownVersions[i]));
+  return later ? versions.join("-") : undefined;
+}
+
 /** A note as the model sees it. */
 export function noteText({ subject, text }: { subject?: string; text: string }): string {
   return subject ? `${subject}: ${text}` : text;

@@ -33,7 +33,8 @@ export interface RoutedTrace {
 /** How an answer came about, by stage. */
 export interface Trace {
   read: ReadMode;
-  routing: { terms: string[]; notes: RoutedTrace[]; chain: string[]; ms: number };
+  /** `damaged` lists the notes that had to be left out, if there are any. */
+  routing: { terms: string[]; notes: RoutedTrace[]; chain: string[]; damaged?: string[]; ms: number };
   /** The time spent on loading the model. */
   loadMs: number;
   /** Where each block came from. `encoded` means that it was made from its source just now. */

@@ -1,8 +1,12 @@
 import { createHash } from "node:crypto";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf, MasreadError } from "../errors.ts";
+import { MasreadError } from "../errors.ts";
+import { lockPath } from "../lock.ts";
 import { cacheFolder } from "../model/index.ts";
+
+/** By then the lock of a run that was killed is stale. */
+const LOCK_WAIT_MS = 12_000;
 
 /** The folder of one run, and the results of the steps that it has finished. An interrupted run finds both again. */
 export class Journal {
@@ -18,16 +22,10 @@ export class Journal {
   static async open(identity: unknown): Promise<Journal> {
     const folder = join(cacheFolder(), "replays", nameOf(identity));
     await mkdir(join(folder, "steps"), { recursive: true, mode: 0o700 });
-    const { lock } = await import("proper-lockfile");
-    // The lock of a run that was killed goes stale in ten seconds.
-    const retries = { retries: 12, factor: 1, minTimeout: 1000 };
-    const release = await lock(folder, { realpath: false, retries, onCompromised: () => {} }).catch(
-      (cause: unknown) => {
-        if (codeOf(cause) !== "ELOCKED") throw cause;
-        throw new MasreadError("FAILED", "Another process is running the same exercise.", { cause });
-      },
-    );
-    return new Journal(folder, release);
+    const onWait = (waitedMs: number): void => {
+      if (waitedMs > LOCK_WAIT_MS) throw new MasreadError("FAILED", "Another process is running the same exercise.");
+    };
+    return new Journal(folder, await lockPath(folder, { onWait }));
   }
 
   /** Does `work`, unless an earlier run did. */
@@ -43,7 +41,7 @@ export class Journal {
 
   async close(finished: boolean): Promise<void> {
     if (finished) await rm(this.folder, { recursive: true });
-    await this.#release().catch(() => {});
+    await this.#release();
   }
 }
 

@@ -71,7 +71,7 @@ function* mentionedSubjects(index: TagIndex, mentions: Mention[]): Generator<[nu
 /** The strongest link from a note to each of its neighbours. `asked` holds the question's tags. */
 export function linksFrom(index: TagIndex, from: number, asked: Set<number>): Map<number, Link> {
   const { notes } = index.totals();
-  const { tags, counts } = index.sidecar(from);
+  const { tags = [], counts = [] } = index.sidecar(from) ?? {};
   const mentions = index.frequencies(tags).flatMap((frequency, i): Mention[] => {
     const tag = tags[i]!;
     if (isSubject(tag) || frequency < 2) return [];

@@ -2,13 +2,16 @@ import { randomUUID } from "node:crypto";
 import { readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf, MasreadError } from "../errors.ts";
+import { codeOf, damaged, unlessRefused } from "../errors.ts";
 import type { Database } from "./database.ts";
 import { syncFolder } from "./durable.ts";
+import { FILES } from "./folder.ts";
 import { blobNameOf } from "./header.ts";
 import type { BlobName } from "./header.ts";
+import { blobHashOf } from "./ids.ts";
 import type { BlobHash, NoteId } from "./ids.ts";
 import type { Keys } from "./keys.ts";
+import { REASONS } from "./kinds.ts";
 
 /** A staged file that nobody has touched for this long belongs to a process that died. */
 const ABANDONED_MS = 60 * 60 * 1000;
@@ -45,8 +48,8 @@ export class Blocks {
   constructor(db: Database, keys: Keys, storeFolder: string) {
     this.#db = db;
     this.#keys = keys;
-    this.#folder = join(storeFolder, "blocks");
-    this.#staging = join(storeFolder, "staging");
+    this.#folder = join(storeFolder, FILES.blocks);
+    this.#staging = join(storeFolder, FILES.staging);
   }
 
   path(hash: BlobHash): string {
@@ -137,20 +140,36 @@ export class Blocks {
   }
 
   /** The plain block. Throws `DAMAGED` when its file is missing or altered. */
-  async read({ hash, note, model }: HeldBlock): Promise<Buffer> {
-    const sealed = await readFile(this.path(hash)).catch((cause: unknown) => {
-      if (codeOf(cause) !== "ENOENT") throw cause;
-      throw new MasreadError("DAMAGED", `The block file of note ${note} is missing.`, { cause });
-    });
-    const plain = this.#keys.unseal(sealed, purposeOf(note, model));
-    this.#db.run("UPDATE held_blocks SET used = ? WHERE hash = ?", Date.now(), hash);
+  async read(block: HeldBlock): Promise<Buffer> {
+    const plain = this.#keys.unseal(await this.#sealed(block), purposeOf(block.note, block.model));
+    unlessRefused(() => this.#db.run("UPDATE held_blocks SET used = ? WHERE hash = ?", Date.now(), block.hash));
     return plain;
   }
 
+  /** Throws `DAMAGED` unless the file is whole, and is the block of this note for this model. */
+  async check(block: HeldBlock): Promise<void> {
+    const sealed = await this.#sealed(block);
+    if (sealed.length !== block.size || blobHashOf(sealed) !== block.hash) {
+      throw damaged(`The block of note ${block.note} does not match its hash.`);
+    }
+    this.#keys.unseal(sealed, purposeOf(block.note, block.model));
+  }
+
+  #sealed({ hash, note }: HeldBlock): Promise<Buffer> {
+    return readFile(this.path(hash)).catch((cause: unknown) => {
+      if (!["ENOENT", "EIO"].includes(codeOf(cause) ?? "")) throw cause;
+      throw damaged(`The block of note ${note} is missing or unreadable.`, cause);
+    });
+  }
+
+  /** The file goes only after the commit: a transaction that fails or is killed must leave its block whole. */
   drop(hash: BlobHash): void {
-    this.#db.write(() => {
-      this.#db.run("DELETE FROM held_blocks WHERE hash = ?", hash);
-      rmSync(this.path(hash), { force: true });
+    const db = this.#db;
+    const remove = (): void => {
+      if (!db.value("SELECT 1 FROM held_blocks WHERE hash = ?", hash)) rmSync(this.path(hash), { force: true });
+    };
+    db.write(() => {
+      if (db.run("DELETE FROM held_blocks WHERE hash = ?", hash)) db.afterCommit(() => db.write(remove));
     });
   }
 
@@ -175,8 +194,8 @@ export class Blocks {
     });
   }
 
-  /** Removes what crashes left behind, the rows of files that are gone, and anything staged for the `purged` notes. */
-  sweep(purged: string[] = []): void {
+  /** Removes what crashes left behind, the rows of files that are gone, and anything staged for purged notes. */
+  sweep(): void {
     this.#db.write(() => {
       const held = new Set<string>(this.#db.values<BlobHash>("SELECT hash FROM held_blocks"));
       for (const name of readdirSync(this.#folder)) {
@@ -187,7 +206,8 @@ export class Blocks {
         const path = join(this.#staging, name);
         const touched = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
         const abandoned = Date.now() - touched > ABANDONED_MS;
-        if (abandoned || purged.some((note) => name.startsWith(note))) rmSync(path, { force: true });
+        const reason = this.#db.value<number>("SELECT reason FROM retractions WHERE note = ?", name.split("-")[0]!);
+        if (abandoned || reason === REASONS.indexOf("purged")) rmSync(path, { force: true });
       }
     });
   }

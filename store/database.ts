@@ -1,6 +1,6 @@
 import Sqlite from "better-sqlite3";
 import { statSync } from "node:fs";
-import { codeOf, MasreadError } from "../errors.ts";
+import { codeOf, MasreadError, newerFormat } from "../errors.ts";
 
 type Value = string | number | Uint8Array | null;
 
@@ -11,6 +11,7 @@ const BUSY_TIMEOUT_MS = 120_000;
 export class Database {
   readonly #connection: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement<Value[]>>();
+  readonly #afterCommit: (() => void)[] = [];
   readonly #inode: bigint | undefined;
 
   /** `format` is the highest `user_version` that the caller understands. A higher one is refused before any write. */
@@ -19,11 +20,10 @@ export class Database {
     this.#inode = this.#inodeAtPath;
     try {
       const found = this.format;
-      if (found > format) {
-        throw new MasreadError("NEWER_FORMAT", `${path} has format ${found}, which needs a later masread.`);
-      }
+      if (found > format) throw newerFormat(path, found);
       this.#useWriteAheadLog();
       this.exec("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -48000");
+      this.exec("PRAGMA cell_size_check = ON");
     } catch (error) {
       this.close();
       throw error;
@@ -103,9 +103,26 @@ export class Database {
       .all(...values) as Column[];
   }
 
+  /** One row at a time, as an array. The connection can do nothing else until the last. */
+  each(sql: string): Iterable<unknown[]> {
+    return this.#connection.prepare<[], unknown[]>(sql).raw().iterate();
+  }
+
   /** Runs `work` under the write lock, all or nothing. Inside another `write` it joins that one. */
   write<Result>(work: () => Result): Result {
-    return this.#connection.inTransaction ? work() : this.#connection.transaction(work).immediate();
+    if (this.#connection.inTransaction) return work();
+    try {
+      const result = this.#connection.transaction(work).immediate();
+      for (const step of this.#afterCommit.splice(0)) step();
+      return result;
+    } finally {
+      this.#afterCommit.length = 0;
+    }
+  }
+
+  /** Within `write`: runs `step` once the outermost one has committed, and never if it fails. */
+  afterCommit(step: () => void): void {
+    this.#afterCommit.push(step);
   }
 
   /** Runs `work` on one snapshot, whatever other processes commit meanwhile. */

@@ -1,4 +1,5 @@
 /** Between what a writer means (a draft) and the sealed bytes that replicate (a fragment). */
+import type { KeyObject } from "node:crypto";
 import { z } from "zod";
 import { MasreadError } from "../errors.ts";
 import { blobNameOf, checkHeader, readHeader, writeHeader } from "./header.ts";
@@ -46,13 +47,16 @@ export function openFragment(fragment: Fragment, keys: Keys): OpenFragment {
   return open(fragment, readHeader(fragment.header), keys);
 }
 
+/** All that can be checked without the secret. Throws `DAMAGED`. */
+export function checkParts({ header, payload }: Fragment, publicKey: KeyObject): Header {
+  const names = checkHeader(header, publicKey);
+  if (!payload || blobHashOf(payload) === names.payload?.hash) return names;
+  throw new MasreadError("DAMAGED", "The payload does not match the hash in its header.");
+}
+
 /** Opens a fragment from anywhere else, or throws `DAMAGED`. */
 export function checkFragment(fragment: Fragment, keys: Keys): OpenFragment {
-  const names = checkHeader(fragment.header, keys.publicKey);
-  if (fragment.payload && blobHashOf(fragment.payload) !== names.payload?.hash) {
-    throw new MasreadError("DAMAGED", "The payload does not match the hash in its header.");
-  }
-  return open(fragment, names, keys);
+  return open(fragment, checkParts(fragment, keys.publicKey), keys);
 }
 
 export function openPayload<Schema extends z.ZodType>(sealed: Uint8Array, schema: Schema, keys: Keys): z.infer<Schema> {

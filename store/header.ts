@@ -5,7 +5,7 @@
 import { verify } from "node:crypto";
 import type { KeyObject } from "node:crypto";
 import { z } from "zod";
-import { MasreadError } from "../errors.ts";
+import { MasreadError, newerFormat } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { blobHashOf } from "./ids.ts";
 import type { BlobHash, FragmentId } from "./ids.ts";
@@ -61,9 +61,7 @@ export function writeHeader({ payload, block, purges, sealed }: Header, keys: Ke
 /** Reads a header that was checked when it arrived. */
 export function readHeader(bytes: Uint8Array): Header {
   const format = bytes[0] ?? 0;
-  if (format > FRAGMENT_FORMAT) {
-    throw new MasreadError("NEWER_FORMAT", `A fragment has format ${format}, which needs a later masread.`);
-  }
+  if (format > FRAGMENT_FORMAT) throw newerFormat("A fragment", format);
   const body = Buffer.from(bytes.subarray(1, -SIGNATURE_BYTES));
   const [payload, block, purges, sealed] = unpack(body, Body, "header");
   return { payload, block, purges: purges as FragmentId[], sealed };

@@ -4,7 +4,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { createCipheriv, createDecipheriv, createPrivateKey, createPublicKey, randomBytes, sign } from "node:crypto";
 import type { KeyObject } from "node:crypto";
-import { MasreadError } from "../errors.ts";
+import { damaged } from "../errors.ts";
 
 export const SECRET_BYTES = 32;
 const NONCE_BYTES = 12;
@@ -67,7 +67,7 @@ export class Keys {
       decipher.final();
       return plain;
     } catch (cause) {
-      throw new MasreadError("DAMAGED", `A stored ${purpose} fails its seal. Run \`masread verify\`.`, { cause });
+      throw damaged(`A stored ${purpose} fails its seal.`, cause);
     }
   }
 }

@@ -1,4 +1,4 @@
-import { MasreadError, unlessDamaged } from "../errors.ts";
+import { damaged, MasreadError, unlessDamaged } from "../errors.ts";
 import type { Database } from "./database.ts";
 import { conditionOf, labelTag } from "./filter.ts";
 import type { Filter } from "./filter.ts";
@@ -28,11 +28,10 @@ export interface NamedBlock {
   size: number;
 }
 
-/** Names the note when its payload is damaged, since forgetting it is what lets other reads go on. */
 export function openCard(id: NoteId, payload: Buffer, keys: Keys): Card | undefined {
   const opened = unlessDamaged(() => openPayload(payload, NotePayload, keys));
   if (opened) return opened.card;
-  throw new MasreadError("DAMAGED", `Note ${id} is damaged. Run \`masread forget --purge ${id}\`, and add it again.`);
+  throw damaged(`Note ${id} is damaged.`);
 }
 
 /** Questions about notes, answered from the derived index. */
@@ -62,6 +61,12 @@ export class Notes {
   live(id: NoteId): LiveNote | undefined {
     const note = this.get(id);
     return note?.card && !note.retracted ? (note as LiveNote) : undefined;
+  }
+
+  /** For reads of many live notes, where a damaged one must not hold up the rest, nor go unmentioned. */
+  readable(ids: NoteId[]): { notes: LiveNote[]; damaged: NoteId[] } {
+    const notes = ids.map((id) => unlessDamaged(() => this.live(id)));
+    return { notes: notes.filter((note) => note !== undefined), damaged: ids.filter((_, i) => !notes[i]) };
   }
 
   retraction(id: NoteId): Reason | undefined {

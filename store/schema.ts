@@ -57,3 +57,9 @@ const DERIVED: Record<string, string> = {
 export const EMPTY_INDEX = Object.entries(DERIVED)
   .map(([name, definition]) => `DROP TABLE IF EXISTS ${name}; CREATE TABLE ${name} ${definition};`)
   .join("\n");
+
+/** For each derived table, the rows that every derivation from one database must agree on. */
+export const DERIVED_ROWS: Record<string, string> = {
+  ...Object.fromEntries(Object.keys(DERIVED).map((name) => [name, `SELECT * FROM ${name} NOT INDEXED`])),
+  assignments: "SELECT fragment FROM assignments ORDER BY fragment",
+};

@@ -1,4 +1,4 @@
-import { unlessDamaged } from "../errors.ts";
+import { damaged, unlessDamaged } from "../errors.ts";
 import type { Database } from "./database.ts";
 import type { Fragment } from "./fragment.ts";
 import { readHeader } from "./header.ts";
@@ -67,11 +67,17 @@ export class FragmentSet {
       const ids = this.#db.values<FragmentId>(`SELECT id FROM fragments WHERE seq > ? LIMIT ${PAGE_ROWS}`, after);
       if (ids.length === 0) return;
       for (const id of ids) {
-        const fragment = this.get(id)!;
+        const fragment = this.get(id);
+        if (!fragment || fragment.seq <= after) throw damaged("The list of fragments is damaged.");
         after = fragment.seq;
         yield fragment;
       }
     }
+  }
+
+  /** What may travel: all but the headers whose payload is lost here. */
+  *whole(): Generator<StoredFragment> {
+    for (const fragment of this.all()) if (fragment.payload ?? !this.lacks(fragment.id)) yield fragment;
   }
 
   isPurged(id: FragmentId): boolean {

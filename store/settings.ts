@@ -1,4 +1,6 @@
+import { damaged } from "../errors.ts";
 import type { Database } from "./database.ts";
+import type { FragmentId } from "./ids.ts";
 
 /** What a replica remembers about itself. None of it replicates. */
 export interface SettingValues {
@@ -14,18 +16,29 @@ export interface SettingValues {
   remote: { url: string; sealedToken: string; role: "owner" | "write" | "read"; insecure: boolean };
   /** How far into the relay's log this replica has read. */
   pulled: number;
+  /** Whether a purge has committed, and what it deleted may still be in the log or in files. */
+  unerased: boolean;
+  /** The fragments whose payload a repair found nowhere. */
+  lost: FragmentId[];
 }
 
 export class Settings {
   readonly #db: Database;
+  readonly #onUpdate: ((names: string[]) => void) | undefined;
 
-  constructor(db: Database) {
+  /** `onUpdate` runs within the transaction. */
+  constructor(db: Database, onUpdate?: (names: string[]) => void) {
     this.#db = db;
+    this.#onUpdate = onUpdate;
   }
 
   get<Name extends keyof SettingValues>(name: Name): SettingValues[Name] | undefined {
     const json = this.#db.value<string>("SELECT value FROM settings WHERE name = ?", name);
-    return json === undefined ? undefined : (JSON.parse(json) as SettingValues[Name]);
+    try {
+      return json === undefined ? undefined : (JSON.parse(json) as SettingValues[Name]);
+    } catch (cause) {
+      throw damaged(`The setting ${name} is damaged.`, cause);
+    }
   }
 
   /** Values that are `undefined` stay as they are. */
@@ -34,6 +47,7 @@ export class Settings {
       for (const [name, value] of Object.entries(values)) {
         if (value !== undefined) this.#db.run("REPLACE INTO settings VALUES (?, ?)", name, JSON.stringify(value));
       }
+      this.#onUpdate?.(Object.keys(values));
     });
   }
 }

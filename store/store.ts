@@ -1,8 +1,11 @@
-import { unlessDamaged } from "../errors.ts";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { MasreadError, unlessDamaged, unlessRefused } from "../errors.ts";
 import { Blocks } from "./blocks.ts";
 import type { Database } from "./database.ts";
 import { Derivation } from "./derive.ts";
 import type { Filter } from "./filter.ts";
+import { FILES } from "./folder.ts";
 import { openFragment, sealFragment } from "./fragment.ts";
 import type { Draft, OpenFragment } from "./fragment.ts";
 import type { FragmentId } from "./ids.ts";
@@ -10,10 +13,13 @@ import type { Keys } from "./keys.ts";
 import type { Reason } from "./kinds.ts";
 import { Notes } from "./notes.ts";
 import { Origins } from "./origins.ts";
+import { pagesOf } from "./pages.ts";
 import { Readings } from "./readings.ts";
+import { extendRoll } from "./roll.ts";
 import { EMPTY_INDEX, INDEX_VERSION } from "./schema.ts";
 import { FragmentSet } from "./set.ts";
 import { Settings } from "./settings.ts";
+import { CHOSEN, renewSpare } from "./spare.ts";
 import { Streams } from "./streams.ts";
 import { TagIndex } from "./tags.ts";
 import { Variables } from "./variables.ts";
@@ -23,10 +29,6 @@ const DEFAULT_DISK_BUDGET = 5e9;
 
 /** Few enough ids for one header, and few enough fragments to index in bounded memory. */
 const BATCH = 1000;
-
-function* batches<Item>(items: Item[]): Generator<Item[]> {
-  for (let from = 0; from < items.length; from += BATCH) yield items.slice(from, from + BATCH);
-}
 
 /** One replica: the grow-only set, what derives from it, and its block files. */
 export class Store {
@@ -49,7 +51,9 @@ export class Store {
     this.folder = folder;
     this.db = db;
     this.keys = keys;
-    this.settings = new Settings(db);
+    this.settings = new Settings(db, (names) => {
+      if (names.some((name) => CHOSEN.includes(name))) renewSpare(folder, db, keys);
+    });
     this.fragments = new FragmentSet(db);
     this.notes = new Notes(db, keys);
     this.blocks = new Blocks(db, keys, folder);
@@ -95,12 +99,14 @@ export class Store {
       const fresh = fragments.filter((fragment) => this.fragments.insert(fragment.id, fragment));
       // A purge could not name the fragments of its note that its author had not seen. Whoever meets one names it.
       for (const note of this.#derive(fresh)) this.#purgeFragments(note);
+      if (fresh.some(({ names }) => names.purges.length > 0)) this.settings.update({ unerased: true });
+      if (fresh.length > 0) this.db.afterCommit(() => this.#acknowledge(fresh));
       return fresh;
     });
   }
 
   retract(notes: string[], reason: Exclude<Reason, "purged">): void {
-    this.write([...batches(notes)].map((batch) => ({ meta: { kind: "retraction", notes: batch, reason } })));
+    this.write([...pagesOf(notes, BATCH)].map((batch) => ({ meta: { kind: "retraction", notes: batch, reason } })));
   }
 
   /** Retracts notes or streams, and leaves nothing of them on this disk but headers. Running it again is harmless. */
@@ -108,8 +114,16 @@ export class Store {
     this.db.write(() => {
       for (const note of notes) this.#purgeFragments(note);
     });
-    this.blocks.sweep(notes);
+    this.erase();
+  }
+
+  /** Removes what purges have left outside the tables: in files, in the log, and in what a repair set aside. */
+  erase(): void {
+    this.blocks.sweep();
+    rmSync(join(this.folder, FILES.damaged), { recursive: true, force: true });
     this.db.scrub();
+    // The purge is done, and a full disk must not make it seem otherwise.
+    unlessRefused(() => this.settings.update({ unerased: false }));
   }
 
   /** The fragments of a note or a stream that no purge names yet. */
@@ -138,6 +152,13 @@ export class Store {
     this.db.close();
   }
 
+  #acknowledge(fresh: OpenFragment[]): void {
+    if (this.db.displaced) {
+      throw new MasreadError("FAILED", "A join or a repair has replaced the store during this write. Write it again.");
+    }
+    unlessRefused(() => extendRoll(this.folder, this.db, this.keys, fresh));
+  }
+
   #derive(fragments: OpenFragment[]): string[] {
     const derivation = new Derivation(this);
     for (const fragment of fragments) derivation.apply(fragment);
@@ -146,6 +167,6 @@ export class Store {
 
   #purgeFragments(note: string): void {
     const meta = { kind: "retraction" as const, notes: [note], reason: "purged" as const };
-    this.write([...batches(this.unpurged(note))].map((purges) => ({ meta, purges })));
+    this.write([...pagesOf(this.unpurged(note), BATCH)].map((purges) => ({ meta, purges })));
   }
 }

@@ -1,3 +1,4 @@
+import { unlessDamaged } from "../errors.ts";
 import type { Database } from "./database.ts";
 import { conditionOf, labelTag } from "./filter.ts";
 import type { Filter } from "./filter.ts";
@@ -95,9 +96,10 @@ export class TagIndex {
     return this.#db.row("SELECT id, at FROM notes WHERE row = ?", note)!;
   }
 
-  sidecar(note: number): Sidecar {
+  /** Nothing, if the note is damaged. */
+  sidecar(note: number): Sidecar | undefined {
     const sql = "SELECT notes.id, payload FROM notes JOIN fragments ON fragments.id = card WHERE row = ?";
     const { id, payload } = this.#db.row<{ id: NoteId; payload: Buffer }>(sql, note)!;
-    return openCard(id, payload, this.#keys)!.sidecar;
+    return unlessDamaged(() => openCard(id, payload, this.#keys)?.sidecar);
   }
 }

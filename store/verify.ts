@@ -1,10 +1,17 @@
-import { readFile } from "node:fs/promises";
+/** Finds damage, and changes nothing. */
+import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
-import { codeOf, messageOf } from "../errors.ts";
+import { z } from "zod";
+import { codeOf, REPAIR_ADVICE, toMasreadError } from "../errors.ts";
+import type { CallOptions } from "../progress.ts";
 import type { HeldBlock } from "./blocks.ts";
+import { strayTables } from "./derivable.ts";
+import { FILES } from "./folder.ts";
 import { checkFragment } from "./fragment.ts";
-import { blobHashOf } from "./ids.ts";
+import { describeLoss, missingFragments } from "./missing.ts";
+import { readRoll, shortfall } from "./roll.ts";
 import type { StoredFragment } from "./set.ts";
+import { chosenIn } from "./spare.ts";
 import type { Store } from "./store.ts";
 
 /** Fragments checked between turns of the event loop. */
@@ -16,63 +23,92 @@ export interface Problem {
   message: string;
 }
 
-interface Options {
-  signal?: AbortSignal;
-  onChecked?: (done: number, total: number) => void;
+/** By what cures it. */
+export interface Damage {
+  database: Problem[];
+  roll: Problem[];
+  missing: Problem[];
+  blocks: (Problem & { block: HeldBlock })[];
 }
 
-/** Checks the database's structure, and every id, signature, seal and hash. It changes nothing. */
-export async function verifyStore(store: Store, { signal, onChecked }: Options = {}): Promise<Problem[]> {
-  const problems = checkDatabase(store).map((message) => ({ where: "store.db", message }));
-  const blocks = store.blocks.all();
-  const total = store.fragments.size + blocks.length;
-  let done = 0;
+export function problemsOf({ database, roll, missing, blocks }: Damage): Problem[] {
+  return [...database, ...roll, ...missing, ...blocks].map(({ where, message }) => ({ where, message }));
+}
+
+/**
+ * What an error says of damage. It is thrown again if it has another cause. A flipped bit can turn a column's name into
+ * another, or a blob into a text, and then neither SQLite nor JavaScript calls the failure damage.
+ */
+export function damageIn(error: unknown): string {
+  const { code, message } = toMasreadError(error);
+  const garbled = /^SQLITE_(ERROR|CONSTRAINT|MISMATCH)/.test(codeOf(error) ?? "");
+  if (code !== "DAMAGED" && !garbled && !(error instanceof TypeError)) throw error;
+  return message.replace(` ${REPAIR_ADVICE}`, "");
+}
+
+export async function findDamage(store: Store, options: CallOptions = {}): Promise<Damage> {
+  const damage: Damage = { database: [], roll: [], missing: [], blocks: [] };
+  const inDatabase = (message: string): number => damage.database.push({ where: FILES.database, message });
+  try {
+    checkStructure(store).forEach(inDatabase);
+    await checkFragments(store, damage, options);
+    if (damage.database.length === 0) {
+      for (const table of strayTables(store)) inDatabase(`The index does not match the fragments (${table}).`);
+    }
+    damage.missing = missingFragments(store).map((missing) => ({
+      where: `fragment ${missing.id ?? missing.prefix}`,
+      message: `It is missing. ${describeLoss(store, missing) ?? "No read needs it."}`,
+    }));
+    damage.blocks = await checkBlocks(store, options);
+  } catch (error) {
+    inDatabase(damageIn(error));
+  }
+  return damage;
+}
+
+function checkStructure({ db, folder, keys, settings }: Store): string[] {
+  const messages = db.values<string>("PRAGMA integrity_check(10)").filter((message) => message !== "ok");
+  if (shortfall(folder, db) > 0) messages.push("It has lost the latest fragments.");
+  const cursor = z.int().nonnegative().optional().safeParse(settings.get("pulled"));
+  if (chosenIn(db, keys).intact === false || !cursor.success) messages.push("The settings are damaged.");
+  return messages;
+}
+
+async function checkFragments(store: Store, damage: Damage, { signal, onProgress }: CallOptions): Promise<void> {
+  const roll = readRoll(join(store.folder, FILES.roll));
+  const total = store.fragments.size;
+  let [done, astray] = [0, 0];
   for (const fragment of store.fragments.all()) {
+    const entry = roll[fragment.seq - 1];
     const message = checkStored(store, fragment);
-    if (message) problems.push({ where: `fragment ${fragment.id}`, message });
+    const note = entry?.kind === "card" ? ` It holds note ${entry.about}.` : "";
+    if (message) damage.database.push({ where: `fragment ${fragment.id}`, message: message + note });
+    else if (entry && !fragment.id.startsWith(entry.prefix)) astray++;
     if (++done % STRIDE > 0) continue;
-    onChecked?.(done, total);
+    onProgress?.({ task: "Verifying", done, total, unit: "fragments" });
     await breathe(undefined, { signal });
   }
-  for (const block of blocks) {
+  if (astray > 0) damage.roll.push({ where: FILES.roll, message: `It is wrong about ${astray} of the fragments.` });
+}
+
+function checkStored({ keys }: Store, stored: StoredFragment): string | undefined {
+  try {
+    return checkFragment(stored, keys).id === stored.id ? undefined : "The header does not match its id.";
+  } catch (error) {
+    return damageIn(error);
+  }
+}
+
+export async function checkBlocks({ blocks }: Store, { signal, onProgress }: CallOptions): Promise<Damage["blocks"]> {
+  const held = blocks.all();
+  const found: Damage["blocks"] = [];
+  for (const [done, block] of held.entries()) {
     signal?.throwIfAborted();
-    const message = await checkBlock(store, block);
-    if (message) problems.push({ where: store.blocks.path(block.hash), message });
-    onChecked?.(++done, total);
-  }
-  return problems;
-}
-
-function checkDatabase({ db, fragments }: Store): string[] {
-  return db.read(() => {
-    const messages = db.values<string>("PRAGMA integrity_check").filter((message) => message !== "ok");
-    const rows = db.value<number>("SELECT count(*) FROM fragments");
-    if (rows !== fragments.size) messages.push(`It holds ${rows} fragments, and its digest counts ${fragments.size}.`);
-    return messages;
-  });
-}
-
-function checkStored(store: Store, stored: StoredFragment): string | undefined {
-  try {
-    const { id, names } = checkFragment(stored, store.keys);
-    if (id !== stored.id) return "The header does not match its id.";
-    return names.payload && !stored.payload && !store.fragments.isPurged(id) ? "The payload is missing." : undefined;
-  } catch (error) {
-    if (codeOf(error) !== "DAMAGED") throw error;
-    return messageOf(error);
-  }
-}
-
-async function checkBlock(store: Store, { hash, note }: HeldBlock): Promise<string | undefined> {
-  try {
-    const intact = blobHashOf(await readFile(store.blocks.path(hash))) === hash;
-    return intact
-      ? undefined
-      : `The block of note ${note} does not match its hash. Delete it, and run \`masread encode\`.`;
-  } catch (error) {
-    if (codeOf(error) !== "ENOENT") throw error;
+    onProgress?.({ task: "Verifying blocks", done, total: held.length, unit: "notes" });
+    const fault = await blocks.check(block).catch(damageIn);
     // Another process may have dropped it since the check began.
-    const expected = store.blocks.of(note).some((block) => block.hash === hash);
-    return expected ? `The block of note ${note} is missing. Run \`masread encode\`.` : undefined;
+    if (!fault || !blocks.of(block.note).some(({ hash }) => hash === block.hash)) continue;
+    found.push({ where: blocks.path(block.hash), message: block.note ? fault : "No fragment here names it.", block });
   }
+  return found;
 }

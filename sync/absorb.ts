@@ -51,11 +51,7 @@ export function absorb(transfer: Transfer, fragments: OpenFragment[], alongside?
     received.bytes += bytesOf(fragment);
     if (fragment.meta?.kind === "note" && fragment.meta.replaces?.length) transfer.replacing.add(fragment.meta.note);
   }
-  const purges = fresh.filter(({ names }) => names.purges.length > 0);
-  if (wrote || purges.length > 0) {
-    store.blocks.sweep(purges.flatMap(({ meta }) => (meta?.kind === "retraction" ? meta.notes : [])));
-    store.db.scrub();
-  }
+  if (wrote || fresh.some(({ names }) => names.purges.length > 0)) store.erase();
   return wrote;
 }
 

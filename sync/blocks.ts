@@ -2,10 +2,11 @@
 import { rmSync } from "node:fs";
 import pLimit from "p-limit";
 import { codeOf, messageOf } from "../errors.ts";
+import { pagesOf, sizeOnDisk } from "../store/index.ts";
 import type { BlobHash, HeldBlock, Store } from "../store/index.ts";
-import { PAGE_BLOCKS, pagesOf } from "./protocol.ts";
+import { PAGE_BLOCKS } from "./protocol.ts";
 import type { ByteStream, Peer } from "./protocol.ts";
-import { readFrom, receiveBlock, sizeOnDisk } from "./receive.ts";
+import { readFrom, receiveBlock } from "./receive.ts";
 import type { Moved, Transfer } from "./transfer.ts";
 
 /** Enough to keep the link busy while other blocks are being flushed to disk. */

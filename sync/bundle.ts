@@ -9,7 +9,7 @@ import type { FileHandle } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
-import { codeOf, MasreadError, unlessDamaged } from "../errors.ts";
+import { codeOf, MasreadError, newerFormat, unlessDamaged } from "../errors.ts";
 import { BlobHash, NoteId, pack, syncFolder, unpack } from "../store/index.ts";
 import type { Store } from "../store/index.ts";
 import { absorbParcels } from "./absorb.ts";
@@ -74,7 +74,7 @@ async function* contentsOf(transfer: Transfer): ByteStream {
   };
   yield preamble;
   const total = store.fragments.size;
-  for (const batch of batchesOf(store.fragments.all(), bytesOf)) {
+  for (const batch of batchesOf(store.fragments.whole(), bytesOf)) {
     yield framed({ kind: "fragments", parcels: batch.map(({ id, header, payload }) => ({ id, header, payload })) });
     transfer.advance({ task: "Exporting", done: (sent.fragments += batch.length), total, unit: "fragments" });
   }
@@ -137,9 +137,7 @@ function checkPreamble(preamble: Buffer, store: Store, path: string): void {
     throw new MasreadError("INVALID_INPUT", `${path} is no bundle. To read notes from a file, use \`add --file\`.`);
   }
   const format = preamble[MAGIC.length]!;
-  if (format > BUNDLE_FORMAT) {
-    throw new MasreadError("NEWER_FORMAT", `${path} has format ${format}, which needs a later masread.`);
-  }
+  if (format > BUNDLE_FORMAT) throw newerFormat(path, format);
   if (preamble.subarray(MAGIC.length + 1, -ID_BYTES).toString("hex") !== store.keys.id) {
     const advice = "Run `masread invite` where it was exported, and `masread join` here first.";
     throw new MasreadError("WRONG_KEY", `${path} is a bundle of another store. ${advice}`);

@@ -1,8 +1,9 @@
 /** Brings the set of a replica and that of its relay together. It knows no transport. */
 import { MasreadError } from "../errors.ts";
+import { pagesOf } from "../store/index.ts";
 import type { FragmentId, Store } from "../store/index.ts";
 import { absorb, checkParcels } from "./absorb.ts";
-import { batchesOf, bytesOf, PAGE_IDS, pagesOf } from "./protocol.ts";
+import { batchesOf, bytesOf, PAGE_IDS } from "./protocol.ts";
 import type { Parcel, Peer } from "./protocol.ts";
 import type { Transfer } from "./transfer.ts";
 
@@ -46,7 +47,7 @@ export async function exchangeFragments(transfer: Transfer, peer: Peer, readOnly
   throw new MasreadError("DAMAGED", "This replica and the relay never reach the same digest. Run `masread verify`.");
 }
 
-function startOver({ db, fragments, settings }: Store): void {
+export function startOver({ db, fragments, settings }: Store): void {
   db.write(() => {
     fragments.ledger.reset();
     settings.update({ pulled: 0 });
@@ -100,7 +101,8 @@ async function push(transfer: Transfer, peer: Peer): Promise<void> {
     for (const offered of ledger.unsent(bare, PAGE_IDS)) {
       const lacking = new Set(await peer.call("lacking", offered));
       ledger.confirm(offered.filter((id) => !lacking.has(id)));
-      const wanted = offered.filter((id) => lacking.has(id));
+      // A header whose payload is lost here would be refused at every sync.
+      const wanted = offered.filter((id) => lacking.has(id) && !store.fragments.lacks(id));
       for (const batch of batchesOf(parcelsOf(store, wanted), bytesOf)) {
         const reasons = new Map((await peer.call("put", batch)).map(({ id, reason }) => [id, reason]));
         for (const [id, reason] of reasons) transfer.refuse({ id, reason, what: "fragment", by: "relay" });

@@ -6,13 +6,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
 import { codeOf, MasreadError, messageOf } from "../errors.ts";
 import type { ErrorCode } from "../errors.ts";
-import { pack, unpack } from "../store/index.ts";
+import { pack } from "../store/index.ts";
 import type { BlobHash } from "../store/index.ts";
 import { RELAY_LIMITS } from "../limits.ts";
+import { unpackMessage } from "./message.ts";
 import { CALLS } from "./protocol.ts";
 import type { ByteStream, Call, Peer, Registration, RequestOf, ResponseOf } from "./protocol.ts";
-import { MESSAGE_TYPE, OFFSET_HEADER, readBody, REFUSAL_HEADER, STATUS_OF } from "./wire.ts";
-import { STORES_PATH, TOO_MANY_REQUESTS } from "./wire.ts";
+import {
+  MESSAGE_TYPE,
+  OFFSET_HEADER,
+  readBody,
+  REFUSAL_HEADER,
+  STATUS_OF,
+  STORES_PATH,
+  TOO_MANY_REQUESTS,
+} from "./wire.ts";
 
 const IDLE_MS = 60_000;
 /** The relay counts requests by the second. */
@@ -53,7 +61,7 @@ export class HttpPeer implements Peer {
 
   async call<Name extends Call>(name: Name, request: RequestOf<Name>): Promise<ResponseOf<Name>> {
     const schema: z.ZodType = CALLS[name].response;
-    return unpack(await this.#post(name, request), schema, "relay's answer") as ResponseOf<Name>;
+    return unpackMessage(await this.#post(name, request), schema, "relay's answer") as ResponseOf<Name>;
   }
 
   async upload(hash: BlobHash, { offset, length, open }: Parameters<Peer["upload"]>[1]): Promise<void> {

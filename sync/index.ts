@@ -5,7 +5,7 @@ export { fetchBlock } from "./fetch.ts";
 export { adoptToken, createInvite, joinStore, listInvites, parseInvite, revokeInvite } from "./invite.ts";
 export type { Invite, InviteOptions, IssuedInvite } from "./invite.ts";
 export { mergeStores } from "./merge.ts";
-export { syncOnce } from "./once.ts";
+export { pullAgain, syncOnce } from "./once.ts";
 export type { SyncOptions, SyncReport } from "./once.ts";
 export type { Relay, RelayOptions } from "./relay/start.ts";
 export { remoteOf } from "./remote.ts";

@@ -1,10 +1,11 @@
 /** An invite is one line that holds a store's key, and a token of its own if the store has a relay. */
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { MasreadError, toMasreadError, unlessDamaged } from "../errors.ts";
+import { MasreadError, newerFormat, toMasreadError, unlessDamaged } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import { openStore, pack, SECRET_BYTES, unpack } from "../store/index.ts";
+import { openStore, pack, SECRET_BYTES } from "../store/index.ts";
 import type { Store } from "../store/index.ts";
+import { unpackMessage } from "./message.ts";
 import { Bytes, Role } from "./protocol.ts";
 import { checkPrivate, loadRemote, newToken, peerOf, relayUrlOf, resolveRemote, saveRemote } from "./remote.ts";
 import type { Remote, RemoteOptions } from "./remote.ts";
@@ -77,14 +78,14 @@ function lineOf(invite: Invite): string {
 
 /** Takes the line as mail and chat leave it: wrapped, indented or in quotes. No message repeats any of it. */
 export function parseInvite(line: string): Invite {
-  const [, format, text = ""] = /^["'`<]*masread(\d+):([\w-]+)["'`>]*$/.exec(line.replaceAll(/\s/g, "")) ?? [];
+  const [, format, text = ""] = /^["'`<]*masread(\d{1,9}):([\w-]+)["'`>]*$/.exec(line.replaceAll(/\s/g, "")) ?? [];
   if (!format)
     throw new MasreadError("INVALID_INPUT", "This is no invite. Paste the line that `masread invite` prints.");
-  if (Number(format) > INVITE_FORMAT) throw new MasreadError("NEWER_FORMAT", "This invite needs a later masread.");
+  if (Number(format) > INVITE_FORMAT) throw newerFormat("This invite", Number(format));
   const bytes = Buffer.from(text, "base64url");
   const body = bytes.subarray(0, -CHECK_BYTES);
   const invite =
-    checkOf(body).equals(bytes.subarray(-CHECK_BYTES)) && unlessDamaged(() => unpack(body, Invite, "invite"));
+    checkOf(body).equals(bytes.subarray(-CHECK_BYTES)) && unlessDamaged(() => unpackMessage(body, Invite, "invite"));
   if (!invite) throw new MasreadError("INVALID_INPUT", "The invite is cut short or mistyped. Copy the whole line.");
   return invite;
 }

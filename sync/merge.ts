@@ -18,7 +18,7 @@ export function mergeStores(into: Store, from: Store, options: TransferOptions =
     const transfer = new Transfer(into, options);
     const total = from.fragments.size;
     let done = 0;
-    for (const batch of batchesOf(from.fragments.all(), bytesOf)) {
+    for (const batch of batchesOf(from.fragments.whole(), bytesOf)) {
       absorbParcels(transfer, batch);
       transfer.advance({ task: "Merging", done: (done += batch.length), total, unit: "fragments" });
       await breathe();

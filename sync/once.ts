@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { toMasreadError } from "../errors.ts";
 import type { Store } from "../store/index.ts";
 import { exchangeBlocks } from "./blocks.ts";
-import { exchangeFragments } from "./fragments.ts";
-import { peerOf, resolveRemote } from "./remote.ts";
+import { exchangeFragments, startOver } from "./fragments.ts";
+import { loadRemote, peerOf, resolveRemote } from "./remote.ts";
 import type { RemoteOptions } from "./remote.ts";
 import { guarded, Transfer } from "./transfer.ts";
 import type { Intake, Moved, TransferOptions } from "./transfer.ts";
@@ -49,5 +49,15 @@ export function syncOnce(store: Store, options: SyncOptions = {}): Promise<SyncR
         await sleep(wait, undefined, { signal });
       }
     }
+  });
+}
+
+/** Reads the relay's whole log again, for what has gone missing here. It sends nothing, and needs no relay. */
+export function pullAgain(store: Store, options: TransferOptions): Promise<void> {
+  return guarded(options.signal, async () => {
+    const remote = loadRemote(store);
+    if (!remote) return;
+    startOver(store);
+    await exchangeFragments(new Transfer(store, options), peerOf(store, remote, options.signal), true);
   });
 }

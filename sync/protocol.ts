@@ -87,10 +87,6 @@ export function bytesOf({ header, payload }: Parcel): number {
   return header.length + (payload?.length ?? 0);
 }
 
-export function* pagesOf<Item>(items: Item[], size: number): Generator<Item[]> {
-  for (let from = 0; from < items.length; from += size) yield items.slice(from, from + size);
-}
-
 /** Groups items into what one message may carry. */
 export function* batchesOf<Item>(items: Iterable<Item>, sizeOf: (item: Item) => number): Generator<Item[]> {
   let batch: Item[] = [];

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Hash } from "node:crypto";
-import { constants, createReadStream, createWriteStream, openSync, statSync } from "node:fs";
+import { constants, createReadStream, createWriteStream, openSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { MasreadError } from "../errors.ts";
@@ -9,10 +9,6 @@ import type { ByteStream } from "./protocol.ts";
 
 /** What a block's streams read or buffer at a time. Node's 64 kB would spend more on calls than on bytes. */
 export const CHUNK_BYTES = 2 ** 20;
-
-export function sizeOnDisk(path: string): number {
-  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-}
 
 export function readFrom(path: string, start = 0): ByteStream {
   return createReadStream(path, { start, highWaterMark: CHUNK_BYTES });

@@ -4,7 +4,8 @@ import { MasreadError } from "../errors.ts";
 import type { ErrorCode } from "../errors.ts";
 import type { ByteStream } from "./protocol.ts";
 
-export const STORES_PATH = "/v1/stores";
+export const PROTOCOL = 1;
+export const STORES_PATH = `/v${PROTOCOL}/stores`;
 export const MESSAGE_TYPE = "application/vnd.msgpack";
 /** Marks a refusal as the relay's own, with a plain-text reason, and not that of a proxy or another server. */
 export const REFUSAL_HEADER = "masread-refusal";
@@ -19,6 +20,7 @@ export const STATUS_OF: Partial<Record<ErrorCode, number>> = {
   NOT_FOUND: 404,
   LIMIT_EXCEEDED: 413,
   DAMAGED: 422,
+  NEWER_FORMAT: 426,
   DISK_FULL: 507,
 };
 

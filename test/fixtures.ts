@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { openMemory } from "../index.ts";
 import type { MemoryOptions } from "../index.ts";
-import { checkFragment, openStore } from "../store/index.ts";
+import { checkFragment, findDamage, openStore, problemsOf } from "../store/index.ts";
 import type { Founding, Store } from "../store/index.ts";
 
 export const MODEL = "smollm2-135m";
@@ -48,6 +48,8 @@ export function deliver(from: Store, to: Store, order: "forwards" | "backwards" 
   for (const fragment of order === "forwards" ? fragments : fragments.reverse())
     to.merge([checkFragment(fragment, to.keys)]);
 }
+
+export const verifyStore = async (store: Store) => problemsOf(await findDamage(store));
 
 /** All bytes of all files under a folder. */
 export function bytesUnder(folder: string) {

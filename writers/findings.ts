@@ -1,9 +1,10 @@
 /** Turns the events of series into findings: short notes whose times and values are in their blocks, never in tags. */
 import { ANY_KIND, DESCRIPTORS, findingText } from "../store/index.ts";
-import type { NoteId, Store } from "../store/index.ts";
+import type { NoteId } from "../store/index.ts";
 import { fileNameOf } from "./notes/import.ts";
 import { tidy } from "./notes/note.ts";
 import type { NewNote } from "./notes/note.ts";
+import { retire } from "./notes/retire.ts";
 import { writeNotes } from "./notes/write.ts";
 import type { Writing } from "./notes/write.ts";
 import { senseInputs } from "./series/index.ts";
@@ -32,17 +33,6 @@ function noteOf(event: SeriesEvent, { scope, writer }: Sensing): NewNote {
   });
 }
 
-/** Retracts what an origin gave earlier and gives no longer. Returns how many notes that was. */
-function retireOthers(store: Store, origin: string, kept: Set<NoteId>): number {
-  return store.db.write(() => {
-    const stale = store.origins.notesFrom(origin).filter((id) => !kept.has(id));
-    for (const id of stale) for (const from of store.origins.of(id)) store.origins.remove(from, id);
-    const live = stale.filter((id) => !store.notes.retraction(id));
-    store.retract(live, "replaced");
-    return live.length;
-  });
-}
-
 /**
  * An event that is sensed again replaces its earlier finding, if that differs. A finding that the same file, grown
  * or corrected, no longer shows is retracted.
@@ -55,6 +45,9 @@ export async function writeFindings(input: Input, sensing: Sensing, writing: Wri
   const taken: { series: string; id: NoteId }[] = [];
   let reading: Reading | undefined;
   let retracted = 0;
+  const keepOnly = (origin: string, kept: Set<NoteId>): void => {
+    retracted += retire(store, new Map([[origin, kept]]), { everywhere: true }).length;
+  };
   const onRead = (read: Reading): void => {
     reading = read;
     sensing.onRead?.(read);
@@ -68,7 +61,7 @@ export async function writeFindings(input: Input, sensing: Sensing, writing: Wri
       onNote: (note, id, outcome) => {
         found.add(id);
         taken.push({ series: event.series, id });
-        retracted += retireOthers(store, origin, new Set([id]));
+        keepOnly(origin, new Set([id]));
         writing.onNote(note, id, outcome);
         if (outcome !== "skipped") sensing.onFinding(event, id);
       },
@@ -81,7 +74,7 @@ export async function writeFindings(input: Input, sensing: Sensing, writing: Wri
   for (const { name, first } of file === undefined ? [] : (reading?.series ?? [])) {
     for (const start of [first, reading?.start]) {
       const origin = store.keys.name("events", file, sensing.scope, name, start);
-      retracted += retireOthers(store, origin, found);
+      keepOnly(origin, found);
       for (const { series, id } of taken) if (series === name) store.origins.add(origin, id);
     }
   }

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import prettyBytes from "pretty-bytes";
 import { MasreadError } from "../../errors.ts";
 import type { ForgetOptions, ListOptions, ShowResult } from "../../memory/index.ts";
-import { placeOf, plural, renderNote, say, shortId } from "./output.ts";
+import { placeOf, plural, renderNote, say, shortId, reportDamaged } from "./output.ts";
 import { examples, run, wholeNumber, withFilters } from "./run.ts";
 
 const LIST_CHARACTERS = 200;
@@ -31,11 +31,12 @@ export function registerNotes(program: Command): void {
     .option("--limit <count>", "the most notes to list", wholeNumber)
     .addHelpText("after", examples("masread list --writer plant-monitor --since yesterday"))
     .action(async (options: ListOptions, command: Command) => {
-      const { notes, total } = await run(
+      const { notes, total, damaged } = await run(
         command,
         (memory) => memory.list(options),
         (result) => result.notes.flatMap((note) => renderNote(note, LIST_CHARACTERS)),
       );
+      if (reportDamaged(damaged)) return;
       if (total === 0) say("No notes.");
       else if (notes.length < total) say(`${notes.length} of ${plural(total, "note")}.`);
     });

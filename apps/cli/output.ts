@@ -1,4 +1,5 @@
 /** Results go to stdout. Everything else goes to stderr. */
+import { REPAIR_ADVICE } from "../../errors.ts";
 import type { ErrorCode } from "../../errors.ts";
 import type { NoteView } from "../../memory/index.ts";
 
@@ -37,6 +38,14 @@ export function shortId(id: string): string {
 
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Returns whether a read left out damaged notes, which makes the command fail after it has shown the rest. */
+export function reportDamaged(ids: string[] = []): boolean {
+  if (ids.length === 0) return false;
+  say(`Left out ${plural(ids.length, "damaged note")}: ${ids.map(shortId).join(", ")}. ${REPAIR_ADVICE}`);
+  process.exitCode = EXIT.failed;
+  return true;
 }
 
 export function indent(text: string): string {

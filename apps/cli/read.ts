@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { READ_MODES } from "../../memory/index.ts";
 import type { AskOptions, AskResult, RecallOptions } from "../../memory/index.ts";
 import { renderTrace } from "./explain.ts";
-import { EXIT, renderNote, say, shortId } from "./output.ts";
+import { EXIT, renderNote, reportDamaged, say, shortId } from "./output.ts";
 import { examples, run, wholeNumber, withFilters, withModel } from "./run.ts";
 
 const SOURCE_CHARACTERS = 160;
@@ -33,13 +33,13 @@ export function registerRead(program: Command): void {
     .option("-k <count>", "the most notes to list (default: 5)", wholeNumber)
     .addHelpText("after", examples('masread recall "Which pump is offline?"'))
     .action(async (words: string[], options: RecallOptions, command: Command) => {
-      const { notes, wordsOnlyBecause } = await run(
+      const { notes, damaged, wordsOnlyBecause } = await run(
         command,
         (memory, watch) => memory.recall(words.join(" "), { ...options, ...watch }),
         (result) => result.notes.flatMap((note) => renderNote(note)),
       );
-      reportWordsOnly(wordsOnlyBecause);
-      if (notes.length > 0) return;
+reportWordsOnly(wordsOnlyBecause);
+      if (reportDamaged(damaged) || notes.length > 0) return;
       const filtered = Object.keys(options).some((name) => name !== "k");
       say(`No evidence found. No note${filtered ? " that passes the filters" : ""} is close to the question.`);
       process.exitCode = EXIT.noEvidence;
@@ -65,8 +65,8 @@ export function registerRead(program: Command): void {
           (memory, watch) => memory.ask(words.join(" "), { ...options, ...watch }),
           (result) => [...renderAnswer(result), ...(explain ? ["", ...renderTrace(result.trace)] : [])],
         );
-        reportWordsOnly(wordsOnlyBecause);
-        if (answer !== null) return;
+reportWordsOnly(wordsOnlyBecause);
+        if (reportDamaged(trace.routing.damaged) || answer !== null) return;
         say(`No evidence found. ${trace.reason}`);
         process.exitCode = EXIT.noEvidence;
       },

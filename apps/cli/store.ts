@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import prettyBytes from "pretty-bytes";
-import type { InitOptions, StatusResult, VerifyResult } from "../../memory/index.ts";
+import { REPAIR_ADVICE } from "../../errors.ts";
+import type { InitOptions, StatusResult, VerifyOptions, VerifyResult } from "../../memory/index.ts";
 import { EXIT, plural } from "./output.ts";
 import { byteCount, examples, run } from "./run.ts";
 
@@ -39,12 +40,19 @@ function renderStatus({
   ];
 }
 
-function renderVerified({ ok, problems, fragments }: VerifyResult): string[] {
-  if (ok) return [`No damage found in ${plural(fragments, "fragment")} and their blocks.`];
-  return [
+function renderVerified({ ok, problems, fragments, repair }: VerifyResult): string[] {
+  const { done = [], lost = [], kept } = repair ?? {};
+  const lines = [
+    ...done,
+    ...lost.map((what) => `LOST: ${what}`),
+    ...(kept ? [`The damaged bytes, and this list, are in ${kept} until you delete it or purge a note.`] : []),
     ...problems.map(({ where, message }) => `${where}: ${message}`),
-    `Found ${plural(problems.length, "problem")}.`,
   ];
+  const checked = `${plural(fragments, "fragment")} and their blocks`;
+  if (ok && done.length === 0) return [`No damage found in ${checked}.`];
+  if (problems.length === 0) return [...lines, `No damage is left in ${checked}.`];
+  const count = plural(problems.length, "problem");
+  return [...lines, repair ? `Could not repair ${count}.` : `Found ${count}. ${REPAIR_ADVICE}`];
 }
 
 export function registerStore(program: Command): void {
@@ -71,10 +79,11 @@ export function registerStore(program: Command): void {
 
   program
     .command("verify")
-    .description("check every hash, signature and seal")
-    .addHelpText("after", examples("masread verify"))
-    .action(async (_: object, command: Command) => {
-      const { ok } = await run(command, (memory, watch) => memory.verify(watch), renderVerified);
+    .description("check every hash, signature and seal, and the index")
+    .option("--repair", "restore what is damaged from the whole fragments, the relay and the notes' sources")
+    .addHelpText("after", examples("masread verify", "masread verify --repair"))
+    .action(async (options: VerifyOptions, command: Command) => {
+      const { ok } = await run(command, (memory, watch) => memory.verify({ ...options, ...watch }), renderVerified);
       if (!ok) process.exitCode = EXIT.failed;
     });
 }

@@ -1,9 +1,9 @@
 /** What a relay's options come to: its storage, and its admin token. */
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { MasreadError } from "../../errors.ts";
-import { storeExists, syncFolder } from "../../store/index.ts";
+import { replaceFile, storeExists } from "../../store/index.ts";
 import { newToken } from "../remote.ts";
 import { cleanToken } from "../wire.ts";
 import { fileBlobs } from "./blobs.ts";
@@ -38,11 +38,7 @@ export function adminTokenOf(given: string | undefined, folder: string | undefin
   if (given !== undefined) return { token: cleanToken(given) };
   if (!folder) throw new MasreadError("INVALID_INPUT", "Without --data, a relay needs MASREAD_TOKEN.");
   const file = join(folder, "admin-token");
-  if (!existsSync(file)) {
-    writeFileSync(`${file}.new`, `${newToken()}\n`, { mode: 0o600, flush: true });
-    renameSync(`${file}.new`, file);
-    syncFolder(folder);
-  }
+  if (!existsSync(file)) replaceFile(file, `${newToken()}\n`);
   return { token: cleanToken(readFileSync(file, "utf8")), file };
 }
 

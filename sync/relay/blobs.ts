@@ -1,10 +1,10 @@
 import { mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { codeOf } from "../../errors.ts";
-import { syncFolder } from "../../store/index.ts";
+import { sizeOnDisk, syncFolder } from "../../store/index.ts";
 import type { BlobHash } from "../../store/index.ts";
 import type { ByteStream } from "../protocol.ts";
-import { CHUNK_BYTES, sizeOnDisk } from "../receive.ts";
+import { CHUNK_BYTES } from "../receive.ts";
 
 /** Where a relay keeps blocks. Each is written once, under its store and its hash. */
 export interface Blobs {

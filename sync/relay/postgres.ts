@@ -1,7 +1,7 @@
 import { Pool, TypeOverrides, types } from "pg";
 import type { PoolClient } from "pg";
-import { codeOf, MasreadError, messageOf } from "../../errors.ts";
-import { pagesOf } from "../protocol.ts";
+import { codeOf, MasreadError, messageOf, newerFormat } from "../../errors.ts";
+import { pagesOf } from "../../store/index.ts";
 import { RELAY_FORMAT, SCHEMA } from "./sql.ts";
 import type { Sql, Statements, Value } from "./sql.ts";
 
@@ -71,7 +71,5 @@ async function prepare(sql: Statements): Promise<void> {
   await sql.query("CREATE TABLE IF NOT EXISTS masread (format BIGINT NOT NULL)");
   const [found] = await sql.query<{ format: number }>("SELECT format FROM masread");
   if (!found) await sql.query(`${SCHEMA} INSERT INTO masread VALUES (${RELAY_FORMAT})`);
-  else if (found.format > RELAY_FORMAT) {
-    throw new MasreadError("NEWER_FORMAT", `The database has format ${found.format}, which needs a later masread.`);
-  }
+  else if (found.format > RELAY_FORMAT) throw newerFormat("The database", found.format);
 }

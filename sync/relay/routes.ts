@@ -7,13 +7,23 @@ import { RateLimiterMemory } from "rate-limiter-flexible";
 import { WebSocketServer } from "ws";
 import type { z } from "zod";
 import { codeOf, MasreadError, messageOf, toMasreadError, unlessDamaged } from "../../errors.ts";
-import { pack, unpack } from "../../store/index.ts";
+import { pack } from "../../store/index.ts";
 import type { BlobHash } from "../../store/index.ts";
 import type { RelayLimits } from "../../limits.ts";
+import { unpackMessage } from "../message.ts";
 import { CALLS, Registration } from "../protocol.ts";
 import type { ByteStream, Call, Peer, RequestOf } from "../protocol.ts";
-import { MESSAGE_TYPE, OFFSET_HEADER, readBody, REFUSAL_HEADER, STATUS_OF } from "../wire.ts";
-import { STORES_PATH, tokenHashOf, TOO_MANY_REQUESTS } from "../wire.ts";
+import {
+  MESSAGE_TYPE,
+  OFFSET_HEADER,
+  readBody,
+  REFUSAL_HEADER,
+  STATUS_OF,
+  PROTOCOL,
+  STORES_PATH,
+  tokenHashOf,
+  TOO_MANY_REQUESTS,
+} from "../wire.ts";
 import type { Grant } from "./access.ts";
 import { Metrics } from "./metrics.ts";
 import type { Rooms } from "./rooms.ts";
@@ -115,6 +125,11 @@ export class Routes {
   async #serve({ name, store, hash }: Target, request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { service, log } = this.#parts;
     if (name === "unknown" || name === "live") {
+      const asked = Number(/^\/v(\d{1,9})\//.exec(request.url ?? "")?.[1]);
+      if (asked > PROTOCOL) {
+        const versions = `The relay speaks protocol ${PROTOCOL}, and this replica ${asked}.`;
+        throw new MasreadError("NEWER_FORMAT", `${versions} The relay needs a later masread.`);
+      }
       throw new MasreadError("INVALID_INPUT", "The relay has no such call. Check the URL, and the relay's version.");
     }
     if (name === "health") {
@@ -171,7 +186,7 @@ export class Routes {
         `The relay takes messages of up to ${limit}. Ask its operator for more.`,
       );
     }
-    const message = unlessDamaged(() => unpack(body, schema, "request"));
+    const message = unlessDamaged(() => unpackMessage(body, schema, "request"));
     if (message === undefined) throw new MasreadError("INVALID_INPUT", "The relay cannot read the request.");
     return message;
   }

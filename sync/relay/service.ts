@@ -1,10 +1,9 @@
 import { EventEmitter } from "node:events";
 import { setImmediate as breathe } from "node:timers/promises";
 import { MasreadError } from "../../errors.ts";
-import { blobHashOf, checkHeader } from "../../store/index.ts";
+import { checkParts, pagesOf } from "../../store/index.ts";
 import { sortParcels } from "../absorb.ts";
 import type { RelayLimits } from "../../limits.ts";
-import { pagesOf } from "../protocol.ts";
 import type { Call, Parcel, Peer, RequestOf, ResponseOf } from "../protocol.ts";
 import { Access } from "./access.ts";
 import type { Grant } from "./access.ts";
@@ -72,11 +71,7 @@ export class Service extends EventEmitter<{ fragments: [added: number]; block: [
 
   async #put(store: string, parcels: Parcel[]): Promise<ResponseOf<"put">> {
     const publicKey = await this.access.publicKey(store);
-    const check = (parcel: Parcel): CheckedParcel => {
-      const names = checkHeader(parcel.header, publicKey);
-      if (!parcel.payload || blobHashOf(parcel.payload) === names.payload?.hash) return { ...parcel, names };
-      throw new MasreadError("DAMAGED", "The payload does not match the hash in its header.");
-    };
+    const check = (parcel: Parcel): CheckedParcel => ({ ...parcel, names: checkParts(parcel, publicKey) });
     const sorted = [];
     for (const page of pagesOf(parcels, STRIDE)) sorted.push(await breathe(sortParcels(page, check)));
     const checked = sorted.flatMap(({ good }) => good);

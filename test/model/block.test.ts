@@ -55,7 +55,7 @@ test("whatever a block's bytes are, it is refused or gives finite cells of the m
     }),
     { seed: 2, numRuns: 500 },
   );
-  expect(outcomes).toEqual(new Set(["sound", "DAMAGED"]));
+  expect(outcomes).toEqual(new Set(["sound", "DAMAGED", "NEWER_FORMAT"]));
 });
 
 test("a block's size is known beforehand, and is about half of its cells'", () => {

@@ -3,10 +3,10 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { openStore, verifyStore } from "../../store/index.ts";
+import { openStore } from "../../store/index.ts";
 import type { NoteId } from "../../store/index.ts";
 import { syncOnce } from "../../sync/index.ts";
-import { addNote, folder, guest, kilobytes, owner, watching } from "../sync/world.ts";
+import { addNote, folder, guest, kilobytes, owner, watching, verifyStore } from "../sync/world.ts";
 import { launch, relayProcess } from "./processes.ts";
 import { kill } from "./servers.ts";
 

@@ -1,10 +1,21 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { verifyStore } from "../../store/index.ts";
 import { startRelay, syncOnce } from "../../sync/index.ts";
 import { relayContract } from "../sync/contract.ts";
 import type { Storage } from "../sync/contract.ts";
 import { link } from "../sync/link.ts";
-import { addNote, ADMIN, folder, guest, kilobytes, owner, PATIENCE, portOf, relay, watching } from "../sync/world.ts";
+import {
+  addNote,
+  ADMIN,
+  folder,
+  guest,
+  kilobytes,
+  owner,
+  PATIENCE,
+  portOf,
+  relay,
+  watching,
+  verifyStore,
+} from "../sync/world.ts";
 import { relayProcess } from "./processes.ts";
 import { kill, startPostgres, startS3 } from "./servers.ts";
 

@@ -133,7 +133,7 @@ describe("a purge", () => {
     store.db.exec("UPDATE fragments SET payload = zeroblob(90)");
     await memory.forget(ids, { purge: true });
     expect(store.db.rows("SELECT * FROM postings")).toEqual([]);
-    expect(await memory.verify()).toMatchObject({ ok: true, notes: 0 });
+    expect(await memory.verify()).toMatchObject({ problems: [], notes: 0 });
   });
 });
 

@@ -5,9 +5,9 @@ import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { sealFragment } from "../../store/fragment.ts";
-import { checkFragment, Keys, openStore, verifyStore } from "../../store/index.ts";
+import { checkFragment, Keys, openStore } from "../../store/index.ts";
 import type { Draft } from "../../store/index.ts";
-import { bytesUnder, tempFolder, tempMemory, tempReplica, tempStore } from "../fixtures.ts";
+import { bytesUnder, tempFolder, tempMemory, tempReplica, tempStore, verifyStore } from "../fixtures.ts";
 
 const keys = new Keys(Buffer.alloc(32, 7));
 const draft: Draft = { meta: { kind: "retraction", notes: [], reason: "forgotten" }, payload: { words: "some" } };

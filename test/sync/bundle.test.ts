@@ -2,9 +2,19 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { verifyStore } from "../../store/index.ts";
 import { exportBundle, importBundle } from "../../sync/index.ts";
-import { addNote, blockOf, bytesUnder, flipped, folder, kilobytes, replica, sibling, texts } from "./world.ts";
+import {
+  addNote,
+  blockOf,
+  bytesUnder,
+  flipped,
+  folder,
+  kilobytes,
+  replica,
+  sibling,
+  texts,
+  verifyStore,
+} from "./world.ts";
 
 async function exported(blockKilobytes = 2) {
   const store = replica();

@@ -1,14 +1,26 @@
 /** What a relay must do on any back end. test/sync runs it on SQLite and files, test/services on PostgreSQL and S3. */
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
-import { fragmentIdOf, verifyStore } from "../../store/index.ts";
+import { fragmentIdOf } from "../../store/index.ts";
 import type { BlobHash, Store } from "../../store/index.ts";
 import { createInvite, fetchBlock, listInvites, remoteOf, revokeInvite, syncOnce } from "../../sync/index.ts";
 import type { RelayOptions } from "../../sync/index.ts";
 import { PAGE_IDS } from "../../sync/protocol.ts";
 import { loadRemote, peerOf } from "../../sync/remote.ts";
 import { link } from "./link.ts";
-import { addNote, addNotes, ADMIN, blockOf, flipped, guest, idsOf, kilobytes, MODEL, owner } from "./world.ts";
+import {
+  addNote,
+  addNotes,
+  ADMIN,
+  blockOf,
+  flipped,
+  guest,
+  idsOf,
+  kilobytes,
+  MODEL,
+  owner,
+  verifyStore,
+} from "./world.ts";
 import { PATIENCE, portOf, rawPeer, relay, replica, texts, watching } from "./world.ts";
 
 /** One empty back end, and the operator's view of it. */

@@ -1,6 +1,6 @@
 /** Replicas and relays that go away when the test ends. */
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
@@ -11,6 +11,8 @@ import type { InviteOptions, Relay, RelayOptions, WatchOptions } from "../../syn
 import { loadRemote, peerOf } from "../../sync/remote.ts";
 
 export { addBlock, addNote, addNotes, MODEL } from "../../bench/sync-notes.ts";
+
+export { bytesUnder, verifyStore } from "../fixtures.ts";
 
 export const ADMIN = "the-admin-token-of-the-tests";
 
@@ -89,8 +91,6 @@ export function filesUnder(root: string): string[] {
   const entries = readdirSync(root, { recursive: true, withFileTypes: true });
   return entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
 }
-
-export const bytesUnder = (root: string): Buffer => Buffer.concat(filesUnder(root).map((path) => readFileSync(path)));
 
 export function flipped(bytes: Uint8Array, at = bytes.length >> 1): Buffer {
   const copy = Buffer.from(bytes);

@@ -3,11 +3,12 @@ import { createHash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { MasreadError } from "../../errors.ts";
-import type { NoteId, Store } from "../../store/index.ts";
+import type { NoteId } from "../../store/index.ts";
 import { readNoteFile } from "../files/index.ts";
 import type { NoteFile } from "../files/index.ts";
 import { canonicalLabel, tidy } from "./note.ts";
 import type { NewNote } from "./note.ts";
+import { retire } from "./retire.ts";
 import { writeNotes } from "./write.ts";
 import type { Writing } from "./write.ts";
 
@@ -96,18 +97,5 @@ export async function importFile(
       writing.onNote(note, id, outcome);
     },
   });
-  return writing.dryRun ? retire(store, holdings, true) : store.db.write(() => retire(store, holdings, false));
-}
-
-function retire(store: Store, holdings: Map<string, Set<NoteId>>, dryRun: boolean): NoteId[] {
-  const gone: NoteId[] = [];
-  for (const [origin, held] of holdings) {
-    for (const id of store.origins.notesFrom(origin).filter((taken) => !held.has(taken))) {
-      const elsewhere = store.origins.of(id).some((other) => other !== origin);
-      if (!elsewhere && !store.notes.retraction(id)) gone.push(id);
-      if (!dryRun) store.origins.remove(origin, id);
-    }
-  }
-  if (!dryRun) store.retract(gone, "replaced");
-  return gone;
+  return retire(store, holdings, { dryRun: writing.dryRun });
 }
