@@ -59,8 +59,8 @@ export async function recall(replica: Replica, question: string, options: Recall
   const embedding = await meanings.question(text);
   const { store, tagger } = replica;
   const { notes, damaged } = routeNotes({ store, tagger, embedding }, text, k, filter);
-const views = notes.map((note) => ({ ...viewOf(store, note, filter), score: note.score }));
-return { notes: views, ...(damaged && { damaged }), ...meanings.report };
+  const views = notes.map((note) => ({ ...viewOf(store, note, filter), score: note.score }));
+  return { notes: views, ...(damaged && { damaged }), ...meanings.report };
 }
 
 export async function ask(replica: Replica, question: string, options: AskOptions): Promise<AskResult> {

@@ -53,7 +53,7 @@ export function affordable(
   const room = inUse.reduce((left, { size }) => left - size, store.diskBudget);
   const work = { ids: [] as NoteId[], tokens: 0, bytes: 0 };
   for (const id of ids) {
-    const note = store.notes.live(id);
+    const [note] = store.notes.readable([id]).notes;
     if (!note) continue;
     const { tokens, bytes } = engine.measure(sourceOf(note)!);
     if (work.bytes + bytes + SEAL_BYTES > room) break;
@@ -69,7 +69,7 @@ export async function encodeEach(store: Store, engine: Engine, ids: NoteId[], op
   let made = 0;
   for (const [done, id] of ids.entries()) {
     options.onProgress?.({ task: "Encoding", done, total: ids.length, unit: "notes" });
-    const note = store.notes.live(id);
+    const [note] = store.notes.readable([id]).notes;
     if (!note || store.blocks.held(id, engine.fingerprint)) continue;
     await encodeNote(store, engine, note, options.signal);
     made++;

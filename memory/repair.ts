@@ -142,6 +142,7 @@ class Repair {
 }
 
 export function repair(replica: Replica, options: CallOptions): Promise<VerifyResult> {
+  replica.refuseIfReadOnly();
   // A missing store, or a later release's, must not even gain the lock's file.
   try {
     void replica.store;

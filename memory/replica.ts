@@ -84,9 +84,13 @@ export class Replica {
     return this.#open({ model: (!mistyped && this.#model) || DEFAULT_MODEL, ...founding }).store;
   }
 
+  refuseIfReadOnly(): void {
+    if (this.#readOnly) throw new MasreadError("READ_ONLY", "This memory was opened read-only, so it cannot write.");
+  }
+
   /** The store, for a write. It is made if there is none. */
   writable(): Store {
-    if (this.#readOnly) throw new MasreadError("READ_ONLY", "This memory was opened read-only, so it cannot write.");
+    this.refuseIfReadOnly();
     const store = this.create();
     if (store.readOnly)
       throw new MasreadError("READ_ONLY", "This replica joined with a read-only invite, so it cannot write.");

@@ -61,5 +61,6 @@ export const EMPTY_INDEX = Object.entries(DERIVED)
 /** For each derived table, the rows that every derivation from one database must agree on. */
 export const DERIVED_ROWS: Record<string, string> = {
   ...Object.fromEntries(Object.keys(DERIVED).map((name) => [name, `SELECT * FROM ${name} NOT INDEXED`])),
+  totals: "SELECT * FROM totals WHERE notes <> 0 OR length <> 0",
   assignments: "SELECT fragment FROM assignments ORDER BY fragment",
 };

@@ -13,7 +13,7 @@ import { pack, unpack } from "./packing.ts";
 
 const PURPOSE = "settings";
 
-export const CHOSEN = ["diskBudget", "latentOnly", "model", "remote"];
+export const CHOSEN = ["diskBudget", "latentOnly", "meaning", "model", "remote"];
 
 /** Names, and values as JSON. */
 const Rows = z.array(z.object({ name: z.string(), value: z.string() }));

@@ -3,6 +3,7 @@ import { randomInt } from "node:crypto";
 import { unlessDamaged } from "../errors.ts";
 import { EMBEDDER } from "../model/index.ts";
 import type { Database } from "./database.ts";
+import { blobHashOf } from "./ids.ts";
 import type { NoteId } from "./ids.ts";
 import type { Keys } from "./keys.ts";
 import type { Sidecar } from "./kinds.ts";
@@ -102,6 +103,14 @@ export class Vectors {
       return new Map(close.filter(([, similarity]) => similarity >= cut));
     };
     return { of, nearest };
+  }
+
+  /** Each page's number and a hash of its vectors. Sealing differs every time, so this is what `verify` compares. */
+  *digests(): Generator<unknown[]> {
+    for (const page of this.#db.values<number>("SELECT page FROM vector_pages")) {
+      const sealed = this.#db.value<Buffer>("SELECT sealed FROM vector_pages WHERE page = ?", page)!;
+      yield [page, unlessDamaged(() => blobHashOf(this.#keys.unseal(sealed, `page ${page}`)))];
+    }
   }
 
   /** Every page, by its number. Only those that have changed since the last time are opened. */

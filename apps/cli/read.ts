@@ -38,7 +38,7 @@ export function registerRead(program: Command): void {
         (memory, watch) => memory.recall(words.join(" "), { ...options, ...watch }),
         (result) => result.notes.flatMap((note) => renderNote(note)),
       );
-reportWordsOnly(wordsOnlyBecause);
+      reportWordsOnly(wordsOnlyBecause);
       if (reportDamaged(damaged) || notes.length > 0) return;
       const filtered = Object.keys(options).some((name) => name !== "k");
       say(`No evidence found. No note${filtered ? " that passes the filters" : ""} is close to the question.`);
@@ -65,7 +65,7 @@ reportWordsOnly(wordsOnlyBecause);
           (memory, watch) => memory.ask(words.join(" "), { ...options, ...watch }),
           (result) => [...renderAnswer(result), ...(explain ? ["", ...renderTrace(result.trace)] : [])],
         );
-reportWordsOnly(wordsOnlyBecause);
+        reportWordsOnly(wordsOnlyBecause);
         if (reportDamaged(trace.routing.damaged) || answer !== null) return;
         say(`No evidence found. ${trace.reason}`);
         process.exitCode = EXIT.noEvidence;

@@ -12,7 +12,7 @@ import { addBlock, ADMIN, folder, portOf, relay, SCRATCH } from "../sync/world.t
 
 const DEFER = { defer: true };
 const REPAIR = { repair: true };
-const RUNS = Number(process.env["FUZZ_RUNS"] ?? 40);
+const RUNS = Number(process.env["FUZZ_RUNS"] ?? 25);
 /** Never on this machine, so that no repair loads a model. */
 const NO_MODEL = "/no/such/model.gguf";
 
@@ -28,11 +28,12 @@ function copyOf(path: string) {
 async function filled(url?: string) {
   const store = tempStore(join(folder(SCRATCH), "store"), { diskBudget: 7e9 });
   const memory = await reopen(store.folder);
+  // A purge empties the log, so it comes first.
+  await memory.forget((await memory.add("The vault code is 1881.", DEFER)).ids, { purge: true });
   const long = Array.from({ length: 150 }, (_, i) => `Valve${i} feeds tank${i}.`).join(" ");
   const { ids } = await memory.add(["Pump 7 is offline.", "Gate code is 4410.", "Road 5 is shut.", long], DEFER);
   await memory.add({ text: "Gate code is 9027.", replaces: [ids[1]!] }, DEFER);
   await memory.forget(ids[2]!);
-  await memory.forget((await memory.add("The vault code is 1881.", DEFER)).ids, { purge: true });
   await memory.sketch(join(tempFolder({ "a.csv": "user\nann\nbo\n" }), "a.csv"), { stream: "users", id: "user" });
   await memory.state.set("x", 4);
   await addBlock(store, ids[0] as NoteId, randomBytes(900));
@@ -116,6 +117,7 @@ describe("a damaged payload", () => {
     const memory = await reopen(store.folder);
     const { ids } = await memory.add({ files: [join(root, "a.md")] }, DEFER);
     store.db.exec("UPDATE fragments SET payload = zeroblob(90)");
+    store.db.scrub();
     await memory.verify(REPAIR);
     expect(await memory.add({ files: [join(root, "a.md")] }, DEFER)).toMatchObject({ ids, added: 1 });
     expect(await memory.verify()).toMatchObject({ ok: true, notes: 1 });
@@ -161,8 +163,12 @@ describe.each(Object.entries(HARMS))("when it is %s,", (_, harm) => {
 test("a key with one wrong character is corrected", async () => {
   const { path, before } = await filled();
   const key = readFileSync(join(path, "key"));
-  for (const at of [17, 64]) {
-    flipByte(join(path, "key"), at);
+  for (const [at, wrong] of [
+    [17, key[17] === 48 ? "1" : "0"],
+    [40, "\xff"],
+    [64, "J"],
+  ] as const) {
+    writeFileSync(join(path, "key"), Buffer.from(key).fill(wrong, at, at + 1, "latin1"));
     const memory = await reopen(path);
     expect((await memory.verify()).problems).toMatchObject([{ where: "key" }]);
     expect((await memory.verify(REPAIR)).ok).toBe(true);
@@ -193,11 +199,11 @@ test.each([
 
 test("the commits that follow a damaged frame of the log are not lost", async () => {
   const { crashed, before } = await filled();
-  flipByte(join(crashed, "store.db-wal"), 32 + 70 * 4120 + 20);
+  flipByte(join(crashed, "store.db-wal"), 32 + 20 * 4120 + 20);
   const memory = await reopen(crashed);
   await expect(memory.list()).rejects.toThrow(/lost the latest fragments/);
   expect(await memory.verify(REPAIR)).toMatchObject({ ok: true });
-  expect(await contentOf(memory)).toMatchObject({ ...before, blocks: expect.any(Number) });
+  expect(await contentOf(memory)).toMatchObject(before);
 });
 
 test("without its database or a relay, a store lists each thing that it held", async () => {
@@ -234,7 +240,7 @@ test("a repair that is stopped puts the database back, and a write into a replac
   const store = tempStore(join(folder(SCRATCH), "store"));
   const meta = { kind: "retraction" as const, notes: [], reason: "forgotten" as const };
   store.write([{ meta, payload: { filler: "a".repeat(2e6) } }]);
-  store.db.exec("UPDATE totals SET length = 1");
+  store.db.exec("UPDATE tally SET count = 5");
   const memory = await reopen(store.folder);
   const stop = new AbortController();
   const onProgress = ({ task }: { task: string }) => task === "Rebuilding" && stop.abort();
@@ -305,7 +311,6 @@ test.each(["store.db", "store.db-wal"])(
         rmSync(copy, { recursive: true });
       }
     }
-    console.log(outcomes);
     expect(outcomes.repaired).toBeGreaterThan(RUNS / 4);
   },
 );

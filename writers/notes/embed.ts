@@ -41,7 +41,7 @@ export async function withMeaning(store: Store, given: NewNote[], embed: Embed |
 
 /** Writes a revision of each note's card, with a vector. Returns how many, or nothing without an embedder. */
 export async function embedStored(store: Store, ids: NoteId[], embed: Embed): Promise<number | undefined> {
-  const notes = ids.flatMap((id) => store.notes.live(id) ?? []).filter(({ card }) => card.text !== undefined);
+  const notes = store.notes.readable(ids).notes.filter(({ card }) => card.text !== undefined);
   const vectors = await embed(notes.map(({ card }) => embeddedText({ ...card, text: card.text! })));
   if (!vectors) return undefined;
   return store.db.write(() => {
