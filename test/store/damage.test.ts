@@ -12,7 +12,7 @@ import { addBlock, ADMIN, folder, portOf, relay, SCRATCH } from "../sync/world.t
 
 const DEFER = { defer: true };
 const REPAIR = { repair: true };
-const RUNS = Number(process.env["FUZZ_RUNS"] ?? 25);
+const RUNS = 25 * Number(process.env["FUZZ_SCALE"] ?? 1);
 /** Never on this machine, so that no repair loads a model. */
 const NO_MODEL = "/no/such/model.gguf";
 
@@ -301,11 +301,7 @@ test.each(["store.db", "store.db-wal"])(
         await memory.add("More.", DEFER);
         outcomes[repair!.done.length === 0 ? "harmless" : repair!.lost.length === 0 ? "repaired" : "lost"]++;
       } catch (cause) {
-        console.log(
-          `Bit ${bit} of byte ${at}, page ${at >> 12}`,
-          String(cause),
-          JSON.stringify([cause.actual, cause.expected])?.slice(0, 900),
-        );
+        throw new Error(`Bit ${bit} of byte ${at}: ${String(cause)}`, { cause });
       } finally {
         await memory.close();
         rmSync(copy, { recursive: true });
