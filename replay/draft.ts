@@ -1,6 +1,6 @@
 import { relative, resolve, sep } from "node:path";
 import { toMasreadError } from "../errors.ts";
-import { detect, readSeries, toYaml } from "../writers/index.ts";
+import { detect, readSeries, SeriesSettings, toYaml } from "../writers/index.ts";
 import type { SenseOptions } from "../writers/index.ts";
 import { CONTROLS, DEFAULT_WORDINGS } from "./exercise.ts";
 
@@ -10,7 +10,7 @@ const PREFACE = `# The anomalies below are only what the detector found. Correct
 
 export interface DraftOptions extends Pick<
   SenseOptions,
-  "time" | "value" | "by" | "tz" | "dateOrder" | "decimal" | "detector" | "signal"
+  Exclude<keyof typeof SeriesSettings.shape, "series"> | "detector" | "signal"
 > {
   /** The folder that the exercise will be saved in. By default, the current one. */
   folder?: string;
@@ -18,7 +18,7 @@ export interface DraftOptions extends Pick<
 
 /** The YAML of an exercise over the user's own series. */
 export async function draftExercise(files: string[], options: DraftOptions = {}): Promise<string> {
-  const { folder = "", detector = "streaming", time, value, by, tz, dateOrder, decimal } = options;
+  const { folder = "", detector = "streaming" } = options;
   const iso = (ms: number): string => new Date(ms).toISOString();
   try {
     const logs = [];
@@ -33,12 +33,7 @@ export async function draftExercise(files: string[], options: DraftOptions = {})
       );
       logs.push({
         file: relative(resolve(folder), resolve(file)).split(sep).join("/"),
-        time,
-        value,
-        by,
-        tz,
-        dateOrder,
-        decimal,
+        ...SeriesSettings.parse(options),
         anomalies,
       });
     }

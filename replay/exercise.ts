@@ -77,7 +77,7 @@ const BUILT_IN: ExerciseInput = {
 export async function loadExercise(source: string | ExerciseInput = BUILT_IN): Promise<Exercise> {
   const isFile = typeof source === "string";
   const { data: exercise, error } = Exercise.safeParse(
-    isFile ? await readYaml(source, REPLAY_LIMITS.exerciseBytes) : source,
+    isFile ? ((await readYaml(source, REPLAY_LIMITS.exerciseBytes)) ?? {}) : source,
   );
   if (!exercise) {
     const { path, message } = error.issues[0]!;
