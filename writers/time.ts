@@ -11,6 +11,8 @@ export interface TimeOptions {
   end?: boolean;
   /** How to read 01/02/2024. Default: it has two readings. */
   order?: DateOrder;
+  /** Of a time that comes twice when clocks go back, give the second. */
+  repeated?: boolean;
 }
 
 interface Day {
@@ -151,7 +153,7 @@ function readCalendar(plain: string, defaultZone: Zone, options: TimeOptions): n
     const time = DateTime.fromObject({ ...day, ...clock?.time }, { zone });
     if (!time.isValid || (clock && day.day === undefined)) return [];
     // When clocks go back, an hour comes twice, and Luxon's own choice between the two depends on today's date.
-    const start = DateTime.min(time, ...time.getPossibleOffsets());
+    const start = DateTime[options.repeated ? "max" : "min"](time, ...time.getPossibleOffsets());
     const unit = clock?.unit ?? (day.day ? "day" : day.month ? "month" : "year");
     return (options.end ? start.endOf(unit) : start).toMillis();
   });

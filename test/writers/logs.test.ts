@@ -153,6 +153,12 @@ describe("conditions", () => {
     }
   });
 
+  it("compare amounts of one currency", async () => {
+    const definition = { id: "id", where: ["n>1000"] };
+    expect(await counts('id,n\na,"$1,200.50"\nb,$900\nc,2000\n', definition)).toEqual({ "": 2 });
+    await expect(sketch("id,n\na,$5\nb,€5\n", definition)).rejects.toThrow("another unit");
+  });
+
   it("read 1.234 as the column's other numbers show, and ask where semicolons leave it open", async () => {
     const definition = { id: "id", where: ["n>1000"] };
     const text = "id;n\na;1.234\nb;2.500\n";

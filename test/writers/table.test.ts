@@ -35,6 +35,7 @@ describe("delimited text", () => {
     ["title rows", "Notes, May 2024\nExported today\nid;text\n1;a, b\n", 4],
     ["a padded title", 'Notes,\n,\nid,text\n1,"a, b"\n', 4],
     ["a comment", '# notes, exported today\nid,text\n1,"a, b"\n', 3],
+    ["a rule under the header", "id|text\n--|:----\n1|a, b\n", 3],
     ["a repeated header", "id;text\n1;a, b\nid;text\n", 2],
   ])("reads %s", async (_, text, line) => {
     for (const fields of [[], ["text"]]) {
@@ -69,6 +70,7 @@ describe("delimited text", () => {
     ['id,text\n1,"a\n2,"b"\n', "t, line 2: the quotes do not pair up."],
     ['id,text\n1,"a \\"b\\""\n', "t, line 2: the quotes do not pair up."],
     ["a,b;c\n1,2;3\n", 't, line 1: the columns may be separated by "," or by ";".'],
+    ["id,text\n1,a\ntext,id\nb,2\n", "t, line 3: a second header has the columns in another order."],
     ["1,2\n3,4\n", "t, line 1: there is no header."],
     ["text,Text\na,b\n", 't, line 1: more than one column is named "text".'],
     [Buffer.from("text\ncafé", "latin1"), "t: not UTF-8 text"],

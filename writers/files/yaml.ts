@@ -6,7 +6,7 @@ export async function readYaml(path: string, limit: number): Promise<unknown> {
   const text = await readWholeText(path, limit);
   const { parse } = await import("yaml");
   try {
-    return parse(text, { logLevel: "error" });
+    return parse(text.replace(/\r\n?/g, "\n"), { logLevel: "error" });
   } catch (cause) {
     throw inputError(path, undefined, messageOf(cause), cause);
   }

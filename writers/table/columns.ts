@@ -6,6 +6,10 @@ import { fieldKey, type ParseOptions, type Row } from "./row.ts";
 
 /** Stands for the position of a name that several columns have. */
 const REPEATED = -1;
+/** pandas and R save a table's index, often its dates, under no name. This is what pandas calls it. */
+const INDEX_NAME = "Unnamed: 0";
+/** A cell of the line that Markdown and SQL tools draw under a header. */
+const RULE = /^(?::?-+:?)?$/;
 
 /** Checks rows of cells against the header, and finds their cells by name. */
 export class Columns {
@@ -13,14 +17,20 @@ export class Columns {
   readonly fields: string[];
   private readonly width: number;
   private readonly positions = new Map<string, number>();
+  private readonly names: Set<string>;
+  /** The first characters of a header and of a rule. */
+  private readonly leads = new Uint8Array(0x80);
   private readonly options: ParseOptions;
 
   constructor(header: Header, options: ParseOptions) {
     this.header = header;
     this.options = options;
-    this.fields = header.names.filter(Boolean);
+    const fields = header.names.with(0, header.names[0] || INDEX_NAME);
+    this.fields = fields.filter(Boolean);
+    this.names = new Set(header.names);
+    for (const name of [...this.names, "-", ":"]) this.leads[name.charCodeAt(0)] = 1;
     this.width = header.names.findLastIndex(Boolean) + 1;
-    header.names.forEach((field, i) => {
+    fields.forEach((field, i) => {
       const key = fieldKey(field);
       this.positions.set(key, this.positions.has(key) ? REPEATED : i);
     });
@@ -42,14 +52,13 @@ export class Columns {
     const bounds = locateCells(run, delimiter, names.length);
     if (!bounds) return undefined;
     const rows: Row[] = [];
-    const headerLead = names[0]?.charCodeAt(0);
     for (let i = 0; i < run.count; i++) {
       const row = new LocatedRow(run.line + i, run.text, bounds, 2 * names.length * i, this);
-      // Nearly always the first cell shows that a row is neither blank nor the header again.
+      // Nearly always the first cell shows that a row is not blank, a rule or a header.
       const start = bounds[2 * names.length * i] ?? 0;
       const lead = start === bounds[2 * names.length * i + 1] ? 0 : run.text.charCodeAt(start);
-      const plainly = lead > 0x20 && lead < 0x7f && lead !== headerLead;
-      if (plainly || !["", names[0]].includes(row.cell(0)) || this.holdsData(row.split())) rows.push(row);
+      const plainly = lead > 0x20 && lead < 0x7f && !this.leads[lead];
+      if (plainly || !this.mayStartOther(row.cell(0)) || this.holdsData(row.split())) rows.push(row);
     }
     return rows;
   }
@@ -61,7 +70,11 @@ export class Columns {
     return false;
   }
 
-  /** False for a blank row and for the header again, as in joined files. Refuses a row whose cells may have shifted. */
+  private mayStartOther(cell: string): boolean {
+    return this.names.has(cell) || RULE.test(cell);
+  }
+
+  /** False for a blank row, a rule, and the header again, as in joined files. Refuses a row whose cells may have shifted. */
   private holdsData({ cells, line, misquoted }: CellRow): boolean {
     const { names, delimiter } = this.header;
     const refuse = (problem: string): false =>
@@ -80,7 +93,17 @@ export class Columns {
       const count = `${cells.length} ${cells.length === 1 ? "cell" : "cells"}`;
       return refuse(`the row has ${count}, but the header on line ${this.header.line} has ${this.width}. ${fix}`);
     }
-    return this.width === 1 || cells.some((cell, i) => cell !== (names[i] ?? ""));
+    if (this.width === 1 || !this.mayStartOther(cells[0]!)) return true;
+    if (cells.every((cell) => RULE.test(cell))) return !cells.some((cell) => cell.includes("---"));
+    if (cells.every((cell, i) => cell === (names[i] ?? ""))) return false;
+    if (cells.every((cell) => this.names.has(cell)) && new Set(cells).size === this.names.size) {
+      throw inputError(
+        this.options.name,
+        line,
+        "a second header has the columns in another order. Save each table by itself.",
+      );
+    }
+    return true;
   }
 }
 

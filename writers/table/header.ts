@@ -22,6 +22,7 @@ interface Reading extends Header {
 /** They tell a header from the title rows above it, where the caller expects no field by name. */
 const USUAL_KEYS = ["time", "timestamp", "date", "datetime", "value"];
 const DELIMITERS = [",", ";", "\t", "|"];
+const NUMERIC = /^[-\d]/;
 const SEPARATOR_LINE = /^"?sep=([^"])"?[,;\t ]*$/i;
 
 /** Finds the delimiter and the header in a table's first lines. */
@@ -67,11 +68,15 @@ function readWith(sample: LineRun, delimiter: string, expectedKeys: ReadonlySet<
   const fillsTable = (row: CellRow): boolean =>
     extent(row) >= usual && row.cells.filter(Boolean).length >= usual / 2 && !isComment(row, rows);
 
-  // A title is narrower than the table, or a blank row sets it off. Any other row above the header would be lost data.
+  // A title is narrower than the table, or a blank row sets it off, or the numbers start only below the header.
+  // Any other row above the header would be lost data.
   const candidates = rows.filter((row) => row.cells.some((cell) => /\p{L}/u.test(cell)));
   const firstFull = rows.find(fillsTable);
   const mayBeHeader = (row: CellRow): boolean =>
-    !firstFull || row.line <= firstFull.line || rows[rows.indexOf(row) - 1]?.line !== row.line - 1;
+    !firstFull ||
+    row.line <= firstFull.line ||
+    rows[rows.indexOf(row) - 1]?.line !== row.line - 1 ||
+    headsNumbers(row, rows);
   const named = candidates.filter((row) => isExpected(row) && mayBeHeader(row));
   const header = named.find(fillsTable) ?? named[0] ?? candidates.find((row) => row === firstFull);
   if (!header || (header.cells.length < 2 && delimiter !== NO_DELIMITER)) return undefined;
@@ -85,10 +90,18 @@ function readWith(sample: LineRun, delimiter: string, expectedKeys: ReadonlySet<
   return { delimiter, names: header.cells, line: header.line, bodyLine, expected, support };
 }
 
+/** Whether the row is all words, and under one of them most cells are numbers or dates. */
+function headsNumbers(row: CellRow, rows: CellRow[]): boolean {
+  const below = rows.slice(rows.indexOf(row) + 1);
+  const heads = (cell: string, i: number): boolean =>
+    cell !== "" && 2 * below.filter(({ cells }) => NUMERIC.test(cells[i] ?? "")).length > below.length;
+  return !row.cells.some((cell) => NUMERIC.test(cell)) && row.cells.some(heads);
+}
+
 /** A row that starts with "#" is a header, as in "#,name", only if no row of words follows it. */
 function isComment(row: CellRow, rows: CellRow[]): boolean {
   const next = rows[rows.indexOf(row) + 1];
-  return /^# ?\S/.test(row.cells[0] ?? "") && next !== undefined && next.cells.every((cell) => !/^[-\d]/.test(cell));
+  return /^# ?\S/.test(row.cells[0] ?? "") && next !== undefined && next.cells.every((cell) => !NUMERIC.test(cell));
 }
 
 /** The row's width without the empty cells that a spreadsheet pads it with. */

@@ -20,6 +20,7 @@ const DIGITS = {
   point: /^(?<whole>\d*|[1-9]\d{0,2}([,' ])\d{3}(?:\2\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(?<fraction>\d*))?$/,
   comma: /^(?<whole>\d*|[1-9]\d{0,2}([.' ])\d{3}(?:\2\d{3})*)(?:,(?<fraction>\d+))?$/,
 };
+const CURRENCY = /^\p{Sc}$/u;
 const MULTIPLIER = /^[kKMGT]i?B?$/;
 /** Digits and marks alone. With a leading zero they are a code. */
 const UNDRESSED = /^[-+−]?(?!0[\d'’\s]|,)[\d.,'’\s]*\d(?:e[+-]?\d+)?$/i;
@@ -54,7 +55,10 @@ export function readDecimal(text: string): string | undefined {
 
 export interface NumberColumnOptions extends ColumnOptions<DecimalMark>, Pick<Parser, "sheet"> {
   mark: DecimalMark | undefined;
-  /** `measures` may carry a unit, the same throughout. `values` each stand for something else, so sizes tell nothing. */
+  /**
+   * `measures` may carry a unit, and `numbers` a currency sign, the same throughout.
+   * `values` each stand for something else, so their sizes tell nothing.
+   */
   holds: "measures" | "numbers" | "values";
 }
 
@@ -114,7 +118,8 @@ export class NumberColumn extends Column<DecimalMark> {
 
   /** A unit may be left off, unless it multiplies, as in 900 and 1.2K. */
   private takesUnit(unit: string, text: string): boolean {
-    if (this.options.holds !== "measures") return unit === "";
+    const { holds } = this.options;
+    if (holds === "values" || (holds === "numbers" && !CURRENCY.test(unit))) return unit === "";
     const above = (this.unit ??= unit);
     if (unit !== above && ((unit && above) || MULTIPLIER.test(unit + above))) {
       throw invalid(`"${text}" has another unit than the numbers above it. Use one unit.`);

@@ -16,7 +16,7 @@ export interface NotationOptions {
   decimal?: DecimalMark;
 }
 
-export interface TableOptions extends RowOptions, NotationOptions {
+interface TableOptions extends RowOptions, NotationOptions {
   /** The zone of times that name none. Default: this machine's. */
   tz?: string;
 }

@@ -1,3 +1,4 @@
+import { Info } from "luxon";
 import { type DateOrder, readingsOf } from "../time.ts";
 import { invalid } from "./faults.ts";
 import { Column, type ColumnOptions } from "./notation.ts";
@@ -30,7 +31,7 @@ export function anyTimeOf(text: string): number {
   return readingsOf(text, { zone: "UTC" })[0] ?? readingsOf(text, { zone: "UTC", order: "month-first" })[0] ?? NaN;
 }
 
-export interface TimeColumnOptions extends ColumnOptions<DateOrder> {
+interface TimeColumnOptions extends ColumnOptions<DateOrder> {
   zone: string | undefined;
   order: DateOrder | undefined;
   /** Whether the user has a way to give the order. */
@@ -77,10 +78,27 @@ export class TimeColumn extends Column<DateOrder> {
     return start + Number(minutes) * 60_000 + Number(seconds) * 1000 + milliseconds;
   }
 
+  /** `time` is what `text` was read as. Where clocks go back, the same text comes again: this is that later time. */
+  again(text: string, time: number): number {
+    if (this.zone === "UTC" || !this.goesBackSoon(Math.floor(time / HOUR))) return time;
+    return time + this.timeToRepeat(text.replace(MINUTES_AND_SECONDS, ":$1"));
+  }
+
   glance(text: string): void {
     const order = orderShownBy(text);
     if (order && !this.shown.has(order) && !Number.isNaN(anyTimeOf(text))) this.shown.add(order);
   }
+
+  private readonly goesBackSoon = remembering((hour: number) => {
+    const zone = Info.normalizeZone(this.zone);
+    return zone.offset((hour + 3) * HOUR) < zone.offset(hour * HOUR);
+  });
+
+  private readonly timeToRepeat = remembering((text: string) => {
+    const at = (repeated: boolean): number =>
+      readingsOf(text, { zone: this.zone, order: this.order, repeated })[0] ?? 0;
+    return at(true) - at(false);
+  });
 
   private readonly dateOf = remembering((text: string) => this.parse(text));
 

@@ -43,11 +43,56 @@ describe("times", () => {
   it("reads a column as the time parser reads each cell, also when clocks change", async () => {
     const offsets = fc.uniqueArray(fc.integer({ min: 0, max: 4 * 3_600_000 }), { minLength: 1, maxLength: 30 });
     const property = fc.asyncProperty(offsets, async (milliseconds) => {
-      const cells = milliseconds.map((ms) => new Date(Date.UTC(2024, 9, 27) + ms).toISOString().slice(0, -1));
+      const cells = milliseconds
+        .toSorted((a, b) => a - b)
+        .map((ms) => new Date(Date.UTC(2024, 2, 31) + ms).toISOString().slice(0, -1));
       const expected = cells.map((cell) => new Date(parseTime(cell, { zone: "Europe/Berlin" })).toISOString());
       expect(await timesOf(cells, { tz: "Europe/Berlin" })).toEqual(expected.sort());
     });
     await fc.assert(property, { seed: 1, numRuns: 10 });
+  });
+
+  it.each([
+    ["Europe/Berlin", "2024-10-27T01:00Z"],
+    ["America/New_York", "2024-11-03T06:00Z"],
+    ["Australia/Lord_Howe", "2024-04-06T15:00Z"],
+  ])(
+    "keeps the hour that comes twice in %s in its order, for each source, oldest or newest first",
+    async (tz, change) => {
+      for (const minutes of [1, 15, 45, 60]) {
+        const times = Array.from(
+          { length: 360 / minutes },
+          (_, i) => Date.parse(change) + (i * minutes - 180) * MINUTE,
+        );
+        const rows = times.flatMap((time) =>
+          ["a", "b"].map((host) => `${new Date(time).toLocaleString("sv", { timeZone: tz })},${host},5\n`),
+        );
+        for (const ordered of [rows, rows.toReversed()]) {
+          const series = await read(`time,host,value\n${ordered.join("")}`, { tz });
+          expect(series.map(({ points }) => points.map(({ time }) => time))).toEqual([times, times]);
+        }
+      }
+    },
+  );
+
+  it("takes no late row, gap or time with an offset for the hour's second coming", async () => {
+    const clocks = async (...cells: string[]) =>
+      (
+        await timesOf(
+          cells.map((cell) => `2024-10-27 ${cell}`),
+          { tz: "Europe/Berlin" },
+        )
+      )?.map((time) => time.slice(11, 16));
+    expect(await clocks("02:10", "02:12", "02:11")).toEqual(["00:10", "00:11", "00:12"]);
+    expect(await clocks("00:00", "00:05", "02:10", "02:15")).toEqual(["22:00", "22:05", "00:10", "00:15"]);
+    expect(await clocks("02:40+02:00", "02:50+02:00", "02:00+02:00")).toEqual(["00:00", "00:40", "00:50"]);
+  });
+
+  it.each([
+    ["45430", `"when" has "45430". A spreadsheet's day numbers`],
+    ["May 18 14:05:09", '"when" has "May 18 14:05:09". Write the year'],
+  ])("says why %s is no time", async (cell, message) => {
+    await expect(timesOf([cell])).rejects.toThrow(message);
   });
 
   it.each([
@@ -74,6 +119,10 @@ describe("times", () => {
 
   it.each([
     "Date,Time,kW\n2024-05-18,14:05,3\n",
+    ",kW\n2024-05-18 14:05,3\n",
+    ",time,kW\n0,2024-05-18 14:05,3\n",
+    "Device,Logger 3\nSerial,1234\ntime,kW\n2024-05-18 14:05,3\n",
+    "Details,Values\ndate,kW\n2024-05-18 14:05,3\n",
     "year,month,day,hour,minute,kW\n2024,5,18,14,5,3\n",
     "day,timestamp,kW\n2024-05-18,2024-05-18 14:05,3\n",
   ])("finds the whole time in %j", async (text) => {
@@ -214,6 +263,7 @@ describe("rows", () => {
   });
 
   it("finds a value by its path in JSON", async () => {
+    await expect(read('{"ts":"2024-05-18","cpu":{"user":3}}\n', {}, "a.jsonl")).rejects.toThrow('"cpu.user". Name one');
     expect(await read('{"ts":"2024-05-18","cpu":{"user":3}}\n', { value: ["cpu.user"] }, "a.jsonl")).toMatchObject([
       { name: "cpu.user", points: [{ value: 3 }] },
     ]);

@@ -1,4 +1,13 @@
-import { anyTimeOf, fieldKey, inputError, isBareClock, isNumber, type Row, type Table } from "../../table/index.ts";
+import {
+  anyTimeOf,
+  fieldKey,
+  inputError,
+  isBareClock,
+  isNumber,
+  type Row,
+  type Table,
+  textOf,
+} from "../../table/index.ts";
 import type { ReadOptions } from "./options.ts";
 
 interface Field {
@@ -69,8 +78,14 @@ export function findLayout(table: Table, options: ReadOptions): Layout {
   const time = findTime(free, options.time === undefined ? undefined : named(options.time));
   const [first] = time;
   if (!first) {
-    const fix = "Name the one with --time. A spreadsheet's day numbers, such as 45430, must be saved as dates.";
-    throw table.lacks("no field holds dates, such as 2024-05-18 14:05, or seconds since 1970.", fix);
+    const problem = "no field holds dates, such as 2024-05-18 14:05, or seconds since 1970.";
+    const { name, filled: [cell] = [] } = free.find(({ key }) => TIME_NAME.test(key)) ?? {};
+    if (cell === undefined) throw table.lacks(problem, "Name the one with --time.");
+    const way = isNumber(cell) ? "A spreadsheet's day numbers must be saved as dates" : "Write the year, month and day";
+    throw table.lacks(
+      problem,
+      `"${name}" has ${JSON.stringify(cell.slice(0, 40))}. ${way}, or name another with --time.`,
+    );
   }
   if (!isNumber(first.name) && !Number.isNaN(anyTimeOf(first.name))) {
     throw inputError(table.name, undefined, "there is no header. Put the names of the columns in the first row.");
@@ -80,7 +95,10 @@ export function findLayout(table: Table, options: ReadOptions): Layout {
   const times = sample.map((_, row) => time.map(({ cells }) => cells[row]).join(" "));
   const by = givenBy ?? findBy(rest, times);
   const values = givenValues ?? rest.filter((column) => !by.includes(column) && holdsValues(column));
-  if (values.length === 0) throw table.lacks("no field holds numbers to watch.", "Name one with --value.");
+  const isNested = ({ key }: Field): boolean => sample.some((row) => textOf(row, key) === undefined);
+  if (!givenValues && values.every(isNested)) {
+    throw table.lacks("no field holds numbers to watch.", "Name one with --value.");
+  }
   return { time, values, by };
 }
 

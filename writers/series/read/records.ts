@@ -2,9 +2,17 @@ import { parse } from "node:path";
 import { fieldKey, type NumberColumn, type Row, type Table, type TimeColumn } from "../../table/index.ts";
 import { cellOf, findLayout, isMissing, type Layout } from "./layout.ts";
 import type { ReadOptions } from "./options.ts";
+import { Pace } from "./pace.ts";
 import type { Skips } from "./skips.ts";
 
 export type OnPoint = (series: string, time: number, value: number, line: number | undefined) => void;
+
+/** The rows with the same `by` cells. */
+interface Source {
+  /** The names of its series, one for each value. */
+  names: string[];
+  pace: Pace;
+}
 
 /** Turns rows into points. */
 export class RecordReader {
@@ -15,8 +23,7 @@ export class RecordReader {
   private readonly series: string | undefined;
   private readonly times: TimeColumn;
   private readonly values: { name: string; key: string; numbers: NumberColumn }[];
-  /** The names of the series, one for each value, by the row's `by` cells. */
-  private readonly names = new Map<string, string[]>();
+  private readonly sources = new Map<string, Source>();
 
   constructor(table: Table, options: ReadOptions) {
     this.file = table.name.replace(/\.gz$/i, "");
@@ -33,17 +40,18 @@ export class RecordReader {
   read(row: Row, skips: Skips, onPoint: OnPoint): void {
     const { line } = row;
     const text = this.timeTextOf(row);
-    const time = this.times.read(text);
-    if (Number.isNaN(time)) return skips.add(isMissing(text) ? "no time" : "not a time", line, text);
+    const first = this.times.read(text);
+    if (Number.isNaN(first)) return skips.add(isMissing(text) ? "no time" : "not a time", line, text);
     this.start ??= text;
     const values = this.values.map(({ key, numbers }) => {
       const cell = row.get(key);
       return typeof cell === "string" ? Number(numbers.read(cell.trim())) : cell;
     });
-    let names: string[] | undefined;
+    // A row without a number opens no source, since only series are limited in number.
+    const source = values.some(Number.isFinite) ? this.sourceOf(row) : undefined;
+    const time = source?.pace.choose(first, this.times.again(text, first)) ?? first;
     this.values.forEach(({ name, key }, i) => {
-      if (Number.isFinite(values[i]))
-        return onPoint((names ??= this.namesOf(row))[i]!, time, values[i] as number, line);
+      if (source && Number.isFinite(values[i])) return onPoint(source.names[i]!, time, values[i] as number, line);
       const cell = cellOf(row, key);
       if (isMissing(cell)) skips.add(`no value in "${name}"`, line);
       else skips.add(`not a number in "${name}"`, line, cell);
@@ -61,21 +69,21 @@ export class RecordReader {
     return this.layout.time.length === 4 ? `${text}:00` : text;
   }
 
-  private namesOf(row: Row): string[] {
-    let source = "";
+  private sourceOf(row: Row): Source {
+    let labels = "";
     for (const { name, key } of this.layout.by) {
       const label = cellOf(row, key);
       // "sensor 7" is a name, and "7" is not.
-      source += /^\d+$/.test(label) ? ` ${name.replace(/[\s_-]?id$/i, "")} ${label}` : ` ${label}`;
+      labels += /^\d+$/.test(label) ? ` ${name.replace(/[\s_-]?id$/i, "")} ${label}` : ` ${label}`;
     }
-    let names = this.names.get(source);
-    if (!names) {
-      names = this.values.map(({ name }) => {
-        const parts = [this.series ?? "", source, fieldKey(name) === "value" ? "" : name];
+    let source = this.sources.get(labels);
+    if (!source) {
+      const names = this.values.map(({ name }) => {
+        const parts = [this.series ?? "", labels, fieldKey(name) === "value" ? "" : name];
         return (parts.join(" ").replace(/\s+/g, " ").trim() || parse(this.file).name).normalize("NFC");
       });
-      this.names.set(source, names);
+      this.sources.set(labels, (source = { names, pace: new Pace() }));
     }
-    return names;
+    return source;
   }
 }
