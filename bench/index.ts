@@ -17,6 +17,7 @@ const BENCHMARKS = [
   "statebench",
   "nab",
   "sense-scale",
+  "file-limits",
   "replay",
 ];
 
