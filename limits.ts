@@ -104,6 +104,8 @@ export const SERIES_LIMITS = {
 /** Limits on one exercise. */
 export const REPLAY_LIMITS = {
   exerciseBytes: 2 ** 20,
+  /** Levels of nesting in its YAML. */
+  exerciseDepth: 50,
   logs: 1000,
   /** The generator has this many names. */
   generatedLogs: 100,

@@ -59,6 +59,7 @@ const PAST: Case[] = [
   ["Assignments", "apply", "txt", () => "x += 1\n".repeat(ASSIGNMENT_LIMITS.assignments + 1)],
   ["A line of statements", "apply", "txt", () => "x".repeat(ASSIGNMENT_LIMITS.lineLength + 1)],
   ["An exercise", "replay", "yaml", () => "#".repeat(REPLAY_LIMITS.exerciseBytes + 1)],
+  ["YAML nesting", "replay", "yaml", () => nested(REPLAY_LIMITS.exerciseBytes / 2)],
 ];
 
 /** These may be read, or refused for what they hold, but must not break the cap. */
@@ -69,7 +70,6 @@ const BELOW: Case[] = [
   ["One quoted cell", "sketch", "csv", () => `a,b,c\n1,1,"${"a,".repeat(LIMITS.textBytes / 2 - 9)}"\n`],
   ["Markdown headings", "add", "md", () => "# a\n".repeat(LIMITS.markdownLines)],
   ["YAML keys", "replay", "yaml", () => each(REPLAY_LIMITS.exerciseBytes / 10, (i) => `k${i}:\n`)],
-  ["YAML nesting", "replay", "yaml", () => nested(REPLAY_LIMITS.exerciseBytes / 2)],
 ];
 
 const GROWING: [size: number, ...Case][] = [
@@ -107,7 +107,8 @@ function measureApart(folder: string, [, job, ending, content]: Case, allowed: s
     { encoding: "utf8", timeout: 1000 * CAP.seconds, killSignal: "SIGKILL" },
   );
   for (const path of [file, join(folder, "store")]) rmSync(path, { recursive: true, force: true });
-  const run: Run = status === 0 ? (JSON.parse(stdout) as Run) : { outcome: `${signal ?? status}`, seconds: NaN, megabytes: NaN };
+  const run: Run =
+    status === 0 ? (JSON.parse(stdout) as Run) : { outcome: `${signal ?? status}`, seconds: NaN, megabytes: NaN };
   if (!allowed.includes(run.outcome)) process.exitCode = 1;
   return run;
 }

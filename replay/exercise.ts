@@ -8,6 +8,8 @@ import { DETECTORS, readYaml, SeriesSettings } from "../writers/index.ts";
 export const CONTROLS = ["raw-log", "timestamp-only", "wrong-mask", "colocated"] as const;
 export type Control = (typeof CONTROLS)[number];
 
+const YAML_LIMITS = { bytes: REPLAY_LIMITS.exerciseBytes, depth: REPLAY_LIMITS.exerciseDepth };
+
 const Time = z.union([z.string(), z.number()]).transform(String);
 const Chance = z.number().min(0).max(1).default(0);
 
@@ -76,9 +78,7 @@ const BUILT_IN: ExerciseInput = {
 /** Paths in a file are from that file's folder. */
 export async function loadExercise(source: string | ExerciseInput = BUILT_IN): Promise<Exercise> {
   const isFile = typeof source === "string";
-  const { data: exercise, error } = Exercise.safeParse(
-    isFile ? ((await readYaml(source, REPLAY_LIMITS.exerciseBytes)) ?? {}) : source,
-  );
+  const { data: exercise, error } = Exercise.safeParse(isFile ? ((await readYaml(source, YAML_LIMITS)) ?? {}) : source);
   if (!exercise) {
     const { path, message } = error.issues[0]!;
     throw new MasreadError(

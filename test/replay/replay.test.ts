@@ -100,6 +100,15 @@ test("a draft from the user's series is an exercise, and a slip in one is named"
   await expect(replay(path)).rejects.toThrow(/exercise\.yaml.*"writer"/);
 });
 
+test.each([
+  ["", "give logs, or a number to generate"],
+  ["generate: 1\rgenerate: 2\r", '"generate" is given twice'],
+  ["logs:\n\t- file: a.csv\n", "line 2"],
+  ["[".repeat(1000), "more than 50 levels of nesting"],
+])("an exercise file that cannot be used is refused with its cause (%#)", async (text, message) => {
+  await expect(loadExercise(join(tempFolder({ "a.yaml": text }), "a.yaml"))).rejects.toThrow(message);
+});
+
 test("the command runs a file, saves its result and compares two", async () => {
   const masread = commandIn(tempFolder({ "e.json": JSON.stringify({ ...SMALL, generate: 1 }) }));
   const one = { passed: 1, total: 1 };
