@@ -91,6 +91,18 @@ export const MESSAGE_LIMITS = {
   depth: 8,
 } as const;
 
+/** What `masread mcp` and `masread ui` accept. */
+export const SERVER_LIMITS = {
+  /** The body of one HTTP request. The longest text fits, however it is escaped. */
+  bodyBytes: 2 * 2 ** 20,
+  /** One text to remember, in characters. Longer ones are files, which `add` takes. */
+  textLength: 200_000,
+  /** Notes in one reply. They end up in an agent's context. */
+  notes: 200,
+  /** The time that one question may be given. */
+  deadlineMs: 3_600_000,
+} as const;
+
 /** Limits on series. Input past one is refused with `LIMIT_EXCEEDED`. */
 export const SERIES_LIMITS = {
   /** Series in one input: its value columns times its `by` values. A detector holds up to about 130 kB. */

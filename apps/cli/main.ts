@@ -10,6 +10,7 @@ import { registerRead } from "./read.ts";
 import { registerRelay } from "./relay.ts";
 import { registerReplay } from "./replay.ts";
 import { registerSense } from "./sense.ts";
+import { registerServers } from "./servers.ts";
 import { registerState } from "./state.ts";
 import { registerStore } from "./store.ts";
 import { registerSync } from "./sync.ts";
@@ -30,6 +31,7 @@ for (const register of [
   registerWrite,
   registerRead,
   registerNotes,
+  registerServers,
   registerCounts,
   registerState,
   registerSense,

@@ -57,6 +57,14 @@ export function byteCount(text: string): number {
   return Math.round(Number(amount) * 1000 ** ["", "k", "m", "g", "t"].indexOf(prefix!.toLowerCase()));
 }
 
+/** In milliseconds. */
+export function duration(text: string): number {
+  const units: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+  const [, amount, unit] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)$/i.exec(text) ?? [];
+  if (!amount) throw new InvalidArgumentError("Give a time with its unit, such as 30s, 10m or 2h.");
+  return Math.round(Number(amount) * units[unit!.toLowerCase()]!);
+}
+
 /** For an option that may be given more than once. */
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];

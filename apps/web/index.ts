@@ -1,0 +1,2 @@
+export { listen } from "./server.ts";
+export { givenToken, keptToken, newToken } from "./token.ts";
