@@ -8,6 +8,7 @@ const BENCHMARKS = [
   "add",
   "precision",
   "ask",
+  "agents",
   "sync-blocks",
   "sync-scale",
   "sync-live",
