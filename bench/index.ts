@@ -20,6 +20,7 @@ const BENCHMARKS = [
   "sense-scale",
   "file-limits",
   "replay",
+  "tenfold",
 ];
 
 const [first, ...rest] = process.argv.slice(2);

@@ -73,11 +73,7 @@ async function supersede(replica: Replica, invite: Invite, options: JoinOptions)
 
 /** An invite holds the key, so it also opens a replica of its store whose key file is lost. */
 function restoreKey(replica: Replica, { secret }: Invite): void {
-  try {
-    void replica.store;
-  } catch (error) {
-    if (codeOf(error) !== "WRONG_KEY" || process.env["MASREAD_KEY"] || !mendKey(replica.path, secret)) throw error;
-  }
+  if (codeOf(replica.tryOpening()) === "WRONG_KEY" && !process.env["MASREAD_KEY"]) mendKey(replica.path, secret);
 }
 
 export async function join(
@@ -87,7 +83,7 @@ export async function join(
 ): Promise<JoinResult> {
   const options = { blocks, insecure, carry, signal, onProgress };
   const given = parseInvite(checked(z.string(), line, "invite"));
-  if (replica.exists) restoreKey(replica, given);
+  restoreKey(replica, given);
   const invite = { ...given, model: modelFor(replica, given) };
   const another = replica.exists && Buffer.compare(replica.store.keys.secret, invite.secret) !== 0;
   if (another && process.env["MASREAD_KEY"]) {

@@ -144,10 +144,7 @@ class Repair {
 export function repair(replica: Replica, options: CallOptions): Promise<VerifyResult> {
   replica.refuseIfReadOnly();
   // A missing store, or a later release's, must not even gain the lock's file.
-  try {
-    void replica.store;
-  } catch (error) {
-    if (["NO_STORE", "NEWER_FORMAT"].includes(codeOf(error) ?? "")) throw error;
-  }
+  const failure = replica.tryOpening();
+  if (["NO_STORE", "NEWER_FORMAT"].includes(codeOf(failure) ?? "")) throw failure;
   return repairingAlone(replica.path, () => new Repair(replica, options).run());
 }

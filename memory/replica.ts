@@ -74,6 +74,16 @@ export class Replica {
     return this.#open().store;
   }
 
+  /** Why the store does not open, if it does not. */
+  tryOpening(): unknown {
+    try {
+      this.#open();
+      return undefined;
+    } catch (error) {
+      return error;
+    }
+  }
+
   get tagger(): Tagger {
     return this.#open().tagger;
   }

@@ -35,12 +35,8 @@ function whyShut({ path }: Replica, error: unknown): Examined {
 }
 
 export async function examine(replica: Replica, options: CallOptions): Promise<Examined> {
-  try {
-    void replica.store;
-  } catch (error) {
-    return whyShut(replica, error);
-  }
-  return findDamage(replica.store, options);
+  const failure = replica.tryOpening();
+  return failure ? whyShut(replica, failure) : findDamage(replica.store, options);
 }
 
 export function verdictOf(replica: Replica, examined: Examined): VerifyResult {

@@ -291,15 +291,14 @@ test.each(["store.db", "store.db-wal"])(
       writeFileSync(join(copy, file), Buffer.from(whole).fill(whole[at]! ^ (1 << bit), at, at + 1));
       const memory = await openMemory({ path: copy, model: NO_MODEL, create: false });
       try {
-        const { problems, repair, fragments } = await memory.verify(REPAIR);
-        const after = await contentOf(memory);
+        const { problems, repair } = await memory.verify(REPAIR);
+        const outcome = repair!.done.length === 0 ? "harmless" : repair!.lost.length === 0 ? "repaired" : "lost";
+        // A fragment that no read needs may go unmentioned, and a lost retraction is written anew.
         const { blocks, digest, ...read } = before;
-        expect(problems).toEqual([]);
-        if (repair!.done.length === 0) expect(after).toEqual(before);
-        else if (repair!.lost.length === 0) expect(after).toMatchObject(read);
-        else expect([repair!.lost.length, fragments >= 9]).toEqual([1, true]);
+        const expected = { harmless: before, repaired: read, lost: { budget: before.budget } }[outcome];
+        expect([problems, repair!.lost.slice(1), await contentOf(memory)]).toMatchObject([[], [], expected]);
         await memory.add("More.", DEFER);
-        outcomes[repair!.done.length === 0 ? "harmless" : repair!.lost.length === 0 ? "repaired" : "lost"]++;
+        outcomes[outcome]++;
       } catch (cause) {
         throw new Error(`Bit ${bit} of byte ${at}: ${String(cause)}`, { cause });
       } finally {
