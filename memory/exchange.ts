@@ -1,13 +1,11 @@
 /** Moving notes without a relay: bundles, plain exports, and other folders. */
-import { randomUUID } from "node:crypto";
 import { createReadStream, realpathSync } from "node:fs";
-import { rename, rm, writeFile } from "node:fs/promises";
 import { join, resolve, sep } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { MasreadError } from "../errors.ts";
 import { DEFAULT_MODEL } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
-import { openStore, storeExists } from "../store/index.ts";
+import { openStore, replaceWithStream, storeExists } from "../store/index.ts";
 import type { Store } from "../store/index.ts";
 import { exportBundle, importBundle, mergeStores } from "../sync/index.ts";
 import type { Intake, Moved } from "../sync/index.ts";
@@ -38,22 +36,15 @@ export type MergeResult =
 
 async function exportPlain(store: Store, path: string, signal?: AbortSignal): Promise<Moved> {
   if (store.latentOnly) throw new MasreadError("INVALID_INPUT", "A latent-only store keeps no text to export.");
-  let bytes = 0;
   function* lines(): Generator<string> {
     for (const id of store.notes.list({}).reverse()) {
       const note = store.notes.live(id);
       if (!note) continue;
       const { text, subject, ref, scope, writer, routeBy } = note.card;
-      const line = `${JSON.stringify({ at: new Date(note.at), text, subject, ref, scope, writer, routeBy })}\n`;
-      bytes += Buffer.byteLength(line);
-      yield line;
+      yield `${JSON.stringify({ at: new Date(note.at), text, subject, ref, scope, writer, routeBy })}\n`;
     }
   }
-  const partial = `${path}.${randomUUID()}.partial`;
-  await writeFile(partial, lines(), { mode: 0o600, flush: true, signal })
-    .then(() => rename(partial, path))
-    .finally(() => rm(partial, { force: true }));
-  return { fragments: 0, blocks: 0, bytes };
+  return { fragments: 0, blocks: 0, bytes: await replaceWithStream(path, lines(), signal) };
 }
 
 /** An export may take the place of an earlier one, but of no other file. */

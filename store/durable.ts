@@ -1,5 +1,9 @@
-import { closeSync, fsyncSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { closeSync, createWriteStream, fsyncSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { codeOf, MasreadError } from "../errors.ts";
 
 /** Makes a rename into `folder` survive power loss. Windows cannot flush a folder, and NTFS journals renames. */
 export function syncFolder(folder: string): void {
@@ -17,4 +21,25 @@ export function replaceFile(path: string, content: string | Uint8Array): void {
   writeFileSync(`${path}.new`, content, { mode: 0o600, flush: true });
   renameSync(`${path}.new`, path);
   syncFolder(dirname(path));
+}
+
+/** The same for a file of any size, which others may be writing too. Returns its size. */
+export async function replaceWithStream(
+  path: string,
+  content: Iterable<string> | AsyncIterable<Uint8Array>,
+  signal?: AbortSignal,
+): Promise<number> {
+  const partial = `${path}.${randomUUID()}.partial`;
+  try {
+    const file = createWriteStream(partial, { mode: 0o600, flush: true });
+    await pipeline(content, file, { signal });
+    await rename(partial, path);
+    syncFolder(dirname(path));
+    return file.bytesWritten;
+  } catch (cause) {
+    if (!["ENOENT", "ENOTDIR", "EISDIR"].includes(codeOf(cause) ?? "")) throw cause;
+    throw new MasreadError("INVALID_INPUT", `Cannot write ${path}. Name a file in a folder that exists.`, { cause });
+  } finally {
+    await rm(partial, { force: true }).catch(() => {});
+  }
 }

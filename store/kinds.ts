@@ -62,12 +62,11 @@ export type NoteMeta = z.infer<typeof NoteMeta>;
 export const REASONS = ["replaced", "forgotten", "purged"] as const;
 export type Reason = (typeof REASONS)[number];
 
-export const RetractionMeta = z.object({
+const RetractionMeta = z.object({
   kind: z.literal("retraction"),
   notes: z.array(Retractable),
   reason: z.enum(REASONS),
 });
-export type RetractionMeta = z.infer<typeof RetractionMeta>;
 
 export const SketchMeta = z.object({
   kind: z.literal("sketch"),

@@ -9,7 +9,7 @@ import { entryOf, readRoll } from "./roll.ts";
 import type { Entry } from "./roll.ts";
 import type { Store } from "./store.ts";
 
-export interface Missing extends Entry {
+interface Missing extends Entry {
   /** Present when the header is here, and only the payload is not. */
   id?: FragmentId;
 }

@@ -17,7 +17,7 @@ export const CHOSEN = ["diskBudget", "latentOnly", "meaning", "model", "remote"]
 
 /** Names, and values as JSON. */
 const Rows = z.array(z.object({ name: z.string(), value: z.string() }));
-export type SettingRows = z.infer<typeof Rows>;
+type SettingRows = z.infer<typeof Rows>;
 
 const checkOf = (rows: SettingRows, keys: Keys): string =>
   JSON.stringify(keys.name(PURPOSE, ...rows.flatMap(({ name, value }) => [name, value])));

@@ -6,7 +6,7 @@ import { bytesOf } from "./protocol.ts";
 import type { Parcel } from "./protocol.ts";
 import type { Transfer } from "./transfer.ts";
 
-export interface Sorted<Checked> {
+interface Sorted<Checked> {
   good: Checked[];
   bad: { id: FragmentId; reason: string }[];
 }

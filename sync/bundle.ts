@@ -3,17 +3,14 @@
  * their own bundle. A block's record is followed by the block, which is sealed already.
  */
 import { randomBytes } from "node:crypto";
-import { createWriteStream } from "node:fs";
-import { open, rename, rm } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import type { FileHandle } from "node:fs/promises";
-import { dirname } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import { codeOf, MasreadError, newerFormat, unlessDamaged } from "../errors.ts";
-import { BlobHash, NoteId, pack, syncFolder, unpack } from "../store/index.ts";
+import { RELAY_LIMITS } from "../limits.ts";
+import { BlobHash, NoteId, pack, replaceWithStream, unpack } from "../store/index.ts";
 import type { Store } from "../store/index.ts";
 import { absorbParcels } from "./absorb.ts";
-import { RELAY_LIMITS } from "../limits.ts";
 import { copyBlock } from "./merge.ts";
 import { batchesOf, bytesOf, Parcel } from "./protocol.ts";
 import type { ByteStream } from "./protocol.ts";
@@ -45,19 +42,8 @@ export function exportBundle(
 ): Promise<Moved> {
   return guarded(options.signal, async () => {
     const transfer = new Transfer(store, options);
-    const partial = `${path}.${randomBytes(4).toString("hex")}.partial`;
-    try {
-      const file = createWriteStream(partial, { mode: 0o600, flush: true });
-      await pipeline(contentsOf(transfer), file, { signal: options.signal });
-      await rename(partial, path);
-      syncFolder(dirname(path));
-      return { ...transfer.sent, bytes: file.bytesWritten };
-    } catch (cause) {
-      if (!["ENOENT", "ENOTDIR", "EISDIR"].includes(codeOf(cause) ?? "")) throw cause;
-      throw new MasreadError("INVALID_INPUT", `Cannot write ${path}. Name a file in a folder that exists.`, { cause });
-    } finally {
-      await rm(partial, { force: true });
-    }
+    const bytes = await replaceWithStream(path, contentsOf(transfer), options.signal);
+    return { ...transfer.sent, bytes };
   });
 }
 

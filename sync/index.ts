@@ -2,13 +2,16 @@ import type { Relay, RelayOptions } from "./relay/start.ts";
 
 export { exportBundle, importBundle } from "./bundle.ts";
 export { fetchBlock } from "./fetch.ts";
-export { adoptToken, createInvite, joinStore, listInvites, parseInvite, revokeInvite } from "./invite.ts";
-export type { Invite, InviteOptions, IssuedInvite } from "./invite.ts";
+export { parseInvite } from "./invite.ts";
+export type { Invite } from "./invite.ts";
+export { adoptToken, joinStore } from "./join.ts";
 export { mergeStores } from "./merge.ts";
 export { pullAgain, syncOnce } from "./once.ts";
 export type { SyncOptions, SyncReport } from "./once.ts";
 export type { Relay, RelayOptions } from "./relay/start.ts";
 export { remoteOf } from "./remote.ts";
+export { createInvite, listInvites, revokeInvite } from "./tokens.ts";
+export type { InviteOptions } from "./tokens.ts";
 export type { Intake, Moved, Refusal, TransferOptions } from "./transfer.ts";
 export { watch } from "./watch.ts";
 export type { WatchOptions } from "./watch.ts";

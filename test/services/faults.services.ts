@@ -115,7 +115,6 @@ describe.each(Object.keys(OPERATIONS) as Operation[])("%s", (operation) => {
       if (code === 0) break;
       expect(signal).toBe("SIGKILL");
     }
-    console.log(`${operation}: ${step} steps`);
     expect(step).toBeGreaterThan(3);
   });
 
@@ -135,7 +134,6 @@ describe.each(Object.keys(OPERATIONS) as Operation[])("%s", (operation) => {
       expect(failure.code, `${failure.message} with ${room} bytes free`).toBe("DISK_FULL");
       await recover(operation, path, prepared);
     }
-    console.log(`${operation}: ${failures} sizes`);
     expect(await inspect(path, prepared.traces, SUBJECTS[operation].after)).toEqual(SUBJECTS[operation].after);
     expect(failures).toBeGreaterThan(3);
   });
