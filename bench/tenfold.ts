@@ -12,6 +12,7 @@ import { inTempFolder, printTable } from "./report.ts";
 
 const USUAL = { notes: 1000, encoded: 3, lines: 50_000, points: 10_000, assignments: 2000, logs: 1 };
 const TOKEN = "the-admin-token-of-the-benchmark";
+const WORDING = "What was the peak value of the anomaly in {series}?";
 const QUESTION = "Which port does service n7 listen on?";
 
 const { values: options } = parseArgs({
@@ -29,7 +30,8 @@ const scale = Number(options.scale);
 const at = (name: string): string => join(folder, name);
 const open = (name: string): Promise<Memory> => openMemory({ path: at(name), model, create: false });
 
-const times = <Item>(count: number, make: (i: number) => Item): Item[] => Array.from({ length: count }, (_, i) => make(i));
+const times = <Item>(count: number, make: (i: number) => Item): Item[] =>
+  Array.from({ length: count }, (_, i) => make(i));
 const noteOf = (i: number): string =>
   `Service n${i} listens on port ${2000 + i}, runs on host h${i % 97}, and is owned by team t${(i * 7) % 31}.`;
 
@@ -37,10 +39,19 @@ function writeInputs(into: string, by: number): void {
   const write = (name: string, lines: string[]): void => writeFileSync(join(into, name), `${lines.join("\n")}\n`);
   const level = (i: number): number => (i % 2500 === 2000 ? 95 : 20 + ((i * 7) % 5) / 10);
   mkdirSync(into);
-  write("notes.jsonl", times(by * USUAL.notes, (i) => JSON.stringify({ id: i, text: noteOf(i) })));
+  write(
+    "notes.jsonl",
+    times(by * USUAL.notes, (i) => JSON.stringify({ id: i, text: noteOf(i) })),
+  );
   write("visits.csv", ["user,site", ...times(by * USUAL.lines, (i) => `u${i >> 1},s${i % 20}`)]);
-  write("series.csv", ["time,value", ...times(by * USUAL.points, (i) => `${new Date(1.7e12 + i * 3e5).toISOString()},${level(i)}`)]);
-  write("state.txt", times(by * USUAL.assignments, (i) => `v${i % 50} += ${i}`));
+  write("series.csv", [
+    "time,value",
+    ...times(by * USUAL.points, (i) => `${new Date(1.7e12 + i * 3e5).toISOString()},${level(i)}`),
+  ]);
+  write(
+    "state.txt",
+    times(by * USUAL.assignments, (i) => `v${i % 50} += ${i}`),
+  );
 }
 
 async function withRelay<Result>(work: (url: string) => Promise<Result>): Promise<Result> {
@@ -78,12 +89,21 @@ const CALLS: Record<string, [grows: string, call: (memory: Memory) => Promise<un
   verify: ["The store", (memory) => memory.verify()],
   export: ["The store", (memory) => memory.export(at("bundle"))],
   invite: ["The store", async (memory) => writeFileSync(at("invite"), (await memory.invite()).invite)],
-  "join, import": ["The store", () => inStore("second", (other) => other.join(invite()).then(() => other.import(at("bundle"))))],
-  "join, merge": ["The store", () => inStore("third", (other) => other.join(invite()).then(() => other.merge(at("store"))))],
+  "join, import": [
+    "The store",
+    () => inStore("second", (other) => other.join(invite()).then(() => other.import(at("bundle")))),
+  ],
+  "join, merge": [
+    "The store",
+    () => inStore("third", (other) => other.join(invite()).then(() => other.merge(at("store")))),
+  ],
   "sync and relay, sending": ["The store", (memory) => withRelay((url) => memory.sync({ url, create: TOKEN }))],
   "sync and relay, receiving": [
     "The store",
-    () => inStore("fourth", (other) => other.join(invite()).then(() => withRelay((url) => other.sync({ url, create: TOKEN })))),
+    () =>
+      inStore("fourth", (other) =>
+        other.join(invite()).then(() => withRelay((url) => other.sync({ url, create: TOKEN }))),
+      ),
   ],
   "verify --repair, half cut off": [
     "The store",
@@ -92,8 +112,11 @@ const CALLS: Record<string, [grows: string, call: (memory: Memory) => Promise<un
       return inStore("second", (other) => other.verify({ repair: true }));
     },
   ],
-  "add --encode": ["3 notes", () => inStore("blocks", (other) => other.add(times(scale * USUAL.encoded, noteOf), { encode: true }))],
-  replay: ["1 log", () => replay({ generate: scale * USUAL.logs }, { model })],
+  "add --encode": [
+    "3 notes",
+    () => inStore("blocks", (other) => other.add(times(scale * USUAL.encoded, noteOf), { encode: true })),
+  ],
+  replay: ["1 log", () => replay({ generate: scale * USUAL.logs, wordings: [WORDING] }, { model })],
 };
 
 interface Cost {
@@ -117,7 +140,14 @@ function measureAll(root: string): void {
       return JSON.parse(execFileSync(process.execPath, [process.argv[1]!, ...given]).toString()) as Cost;
     }) as [Cost, Cost];
     const growth = (what: keyof Cost): string => (tenfold[what] / usual[what]).toFixed(1);
-    return [`\`${call}\``, grows, usual.seconds.toFixed(2), growth("seconds"), usual.megabytes.toFixed(0), growth("megabytes")];
+    return [
+      `\`${call}\``,
+      grows,
+      usual.seconds.toFixed(2),
+      growth("seconds"),
+      usual.megabytes.toFixed(0),
+      growth("megabytes"),
+    ];
   });
   printTable("Ten times the size", ["Command", "What grows", "CPU s", "At 10×", "Peak MB", "At 10×"], rows);
 }

@@ -40,4 +40,3 @@ export function parseInvite(line: string): Invite {
   if (!invite) throw new MasreadError("INVALID_INPUT", "The invite is cut short or mistyped. Copy the whole line.");
   return invite;
 }
-

@@ -48,4 +48,3 @@ export function adoptToken(
     if (!stronger || !(await probe(known).catch(() => false))) saveRemote(store, offered);
   });
 }
-

@@ -7,7 +7,9 @@ const UNITS: Record<string, number> = { KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30
 test("docs/limits.md has one row for each limit in limits.ts, with its value", () => {
   const table = readFileSync(new URL("../docs/limits.md", import.meta.url), "utf8");
   const rows = [...table.matchAll(/^\|[^|]+\| ([\d,]+) ?(\w*)[^|]*\| `(\w+\.\w+)` +\|/gm)];
-  const stated = rows.map(([, amount, unit, name]) => `${name} ${Number(amount!.replaceAll(",", "")) * (UNITS[unit!] ?? 1)}`);
+  const stated = rows.map(
+    ([, amount, unit, name]) => `${name} ${Number(amount!.replaceAll(",", "")) * (UNITS[unit!] ?? 1)}`,
+  );
   const coded = Object.entries(limits).flatMap(([group, values]) =>
     Object.entries(values).map(([name, value]) => `${group}.${name} ${value}`),
   );

@@ -16,7 +16,10 @@ const relay = await startRelay({ port: 0, data: join(folder, "relay"), token });
 const memory = await openMemory({ path: join(folder, "store"), model: "/no/such/model.gguf", meaning: false });
 await memory.sync({ url: relay.url, create: token });
 const store = openStore(memory.path);
-const [base, headers] = [`${relay.url}/v1/stores/${store.keys.id}`, { authorization: `Bearer ${loadRemote(store).token}` }];
+const [base, headers] = [
+  `${relay.url}/v1/stores/${store.keys.id}`,
+  { authorization: `Bearer ${loadRemote(store).token}` },
+];
 
 const words = (bytes) => "ab c".repeat(Math.ceil(bytes / 4)).slice(0, bytes - 1) + "d";
 const file = (name, text) => (writeFileSync(join(folder, name), text), join(folder, name));
@@ -29,7 +32,8 @@ async function post(body) {
   await response.arrayBuffer();
   if (!response.ok) await refusal(String(response.status));
 }
-const invite = (extra) => pack({ tokenHash: randomBytes(32).toString("hex"), role: "read", sealedName: Buffer.of(), extra });
+const invite = (extra) =>
+  pack({ tokenHash: randomBytes(32).toString("hex"), role: "read", sealedName: Buffer.of(), extra });
 const nested = (depth) => (depth === 0 ? 0 : [nested(depth - 1)]);
 
 async function speak(bytes) {
@@ -49,7 +53,8 @@ async function idling() {
   await refusal("closed");
 }
 
-const sketching = (registers) => memory.sketch(file("a.csv", "user\nann\n"), { stream: `s${registers}`, id: "user", registers });
+const sketching = (registers) =>
+  memory.sketch(file("a.csv", "user\nann\n"), { stream: `s${registers}`, id: "user", registers });
 
 /** Each makes an input of the given size. */
 const SIZED = {
@@ -65,14 +70,16 @@ const SIZED = {
   "STATE_LIMITS.nameLength": (length) => memory.state.set("v".repeat(length), 1),
   "STATE_LIMITS.textLength": (length) => memory.state.set("t", words(length)),
   "SKETCH_LIMITS.maxRegisters": sketching,
-  "RELAY_LIMITS.messageBytes": (size) => post(invite(Buffer.alloc(size - invite(Buffer.alloc(2 ** 16)).length + 2 ** 16))),
+  "RELAY_LIMITS.messageBytes": (size) =>
+    post(invite(Buffer.alloc(size - invite(Buffer.alloc(2 ** 16)).length + 2 ** 16))),
   "RELAY_LIMITS.socketMessageBytes": speak,
   "MESSAGE_LIMITS.values": (values) => post(invite(Array(values - 9).fill({}))),
   "MESSAGE_LIMITS.depth": (depth) => post(invite(nested(depth - 1))),
 };
 
 const { LIMITS, RELAY_LIMITS, REPLAY_LIMITS, SKETCH_LIMITS, MESSAGE_LIMITS } = limits;
-const flood = (items) => Buffer.concat([Buffer.from(`dd${items.toString(16).padStart(8, "0")}`, "hex"), Buffer.alloc(items, 0x80)]);
+const flood = (items) =>
+  Buffer.concat([Buffer.from(`dd${items.toString(16).padStart(8, "0")}`, "hex"), Buffer.alloc(items, 0x80)]);
 const put = async (body) => refusal(String((await fetch(`${base}/put`, { method: "POST", headers, body })).status));
 const exercise = (fields) => replay({ generate: 1, ...fields }, { model: "/no/such/model.gguf" });
 
@@ -99,7 +106,10 @@ const PAST = {
 let slowest = { seconds: 0 };
 async function attempt(name, work) {
   const before = process.cpuUsage();
-  const outcome = await work().then(() => "taken", (error) => error.code ?? error.message);
+  const outcome = await work().then(
+    () => "taken",
+    (error) => error.code ?? error.message,
+  );
   const { user, system } = process.cpuUsage(before);
   if ((user + system) / 1e6 > slowest.seconds) slowest = { name, seconds: (user + system) / 1e6 };
   return outcome;

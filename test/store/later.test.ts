@@ -20,7 +20,12 @@ test("a store is not verified, repaired, merged or joined into", async () => {
   const before = bytesUnder(path);
   const [memory, other] = [await tempMemory({ path, create: false }), await tempMemory()];
   const { invite } = await other.invite();
-  for (const call of [() => memory.verify(), () => memory.verify({ repair: true }), () => other.merge(path), () => memory.join(invite)]) {
+  for (const call of [
+    () => memory.verify(),
+    () => memory.verify({ repair: true }),
+    () => other.merge(path),
+    () => memory.join(invite),
+  ]) {
     await expect(call()).rejects.toMatchObject(later(/store\.db has format 2/));
   }
   expect(bytesUnder(path).equals(before)).toBe(true);
@@ -47,7 +52,10 @@ test("an invite founds nothing", async () => {
 test("a protocol is named by the relay", async () => {
   const { url } = await relay();
   const response = await fetch(`${url}/v2/stores/${replica().keys.id}/log`, { method: "POST", body: pack(0) });
-  expect([response.status, await response.text()]).toEqual([426, expect.stringMatching(/protocol 1, and this replica 2/)]);
+  expect([response.status, await response.text()]).toEqual([
+    426,
+    expect.stringMatching(/protocol 1, and this replica 2/),
+  ]);
 });
 
 test("a block is neither read nor dropped, whether its layout or its recipe is new", async () => {
