@@ -63,7 +63,7 @@ const SIZED = {
   "LIMITS.questionBytes": (size) => memory.recall(words(size)),
   "LIMITS.routedNotes": (k) => memory.recall("note", { k }),
   // What surrounds the filler takes these many bytes.
-  "LIMITS.headerBytes": async (size) => store.write([{ meta: { ...meta, filler: Buffer.alloc(size - 157) } }]),
+  "LIMITS.headerBytes": async (size) => store.write([{ meta: { ...meta, filler: Buffer.alloc(size - 155) } }]),
   "LIMITS.payloadBytes": async (size) => store.write([{ meta, payload: [Buffer.alloc(size - 34)] }]),
   "LIMITS.blockBytes": async (size) => store.write([{ meta, block: { hash: "0".repeat(64), size } }]),
   "STATE_LIMITS.digits": (digits) => memory.state.add("n", "9".repeat(digits)),
@@ -81,7 +81,7 @@ const { LIMITS, RELAY_LIMITS, REPLAY_LIMITS, SKETCH_LIMITS, MESSAGE_LIMITS } = l
 const flood = (items) =>
   Buffer.concat([Buffer.from(`dd${items.toString(16).padStart(8, "0")}`, "hex"), Buffer.alloc(items, 0x80)]);
 const put = async (body) => refusal(String((await fetch(`${base}/put`, { method: "POST", headers, body })).status));
-const exercise = (fields) => replay({ generate: 1, ...fields }, { model: "/no/such/model.gguf" });
+const exercise = (fields) => replay({ generate: 1, ...fields }, { model: "/no/such/model.gguf" }).catch((error) => refusal(/too big/i.test(error.message) ? error.code : error.message));
 
 /** Only refusals: the input at the limit takes minutes, or the input is the worst that fits under another limit. */
 const PAST = {

@@ -12,8 +12,8 @@ test("under a cap on memory and time, input at each limit is taken, and input pa
   const script = fileURLToPath(new URL("limits.mjs", import.meta.url));
   const node = [process.execPath, `--max-old-space-size=${HEAP_MB}`, script, folder()];
   const { stdout } = await promisify(execFile)("sh", ["-c", `ulimit -t ${CPU_SECONDS} && exec "$@"`, "sh", ...node]);
-  console.log(stdout);
-  const { outcomes, ok, megabytes } = JSON.parse(stdout);
+  const { outcomes, ok, megabytes, slowest } = JSON.parse(stdout);
+  console.log(`Peak ${megabytes} MB. The slowest was ${slowest.name}, in ${slowest.seconds} s of CPU.`);
   expect([ok, megabytes < 1000]).toEqual([true, true]);
   expect(outcomes).toEqual({
     "LIMITS.labelBytes": "taken, then LIMIT_EXCEEDED",
