@@ -109,6 +109,7 @@ function catchUp(store: Store): void {
   if (existsSync(join(folder, FILES.key)) && sizeOnDisk(join(folder, FILES.ignore)) === 0) ignoreAll(folder);
   if (spareIsStale(folder, db, keys)) renewSpare(folder, db, keys);
   extendRoll(folder, db, keys);
+  rmSync(join(folder, FILES.keptLog), { force: true });
   if (settings.get("unerased")) store.erase();
 }
 

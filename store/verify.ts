@@ -1,10 +1,12 @@
 /** Finds damage, and changes nothing. */
+import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { z } from "zod";
 import { codeOf, REPAIR_ADVICE, toMasreadError } from "../errors.ts";
 import type { CallOptions } from "../progress.ts";
 import type { HeldBlock } from "./blocks.ts";
+import type { Database } from "./database.ts";
 import { strayTables } from "./derivable.ts";
 import { FILES } from "./folder.ts";
 import { checkFragment } from "./fragment.ts";
@@ -69,9 +71,21 @@ export async function findDamage(store: Store, options: CallOptions = {}): Promi
 function checkStructure({ db, folder, keys, settings }: Store): string[] {
   const messages = db.values<string>("PRAGMA integrity_check(10)").filter((message) => message !== "ok");
   if (shortfall(folder, db) > 0) messages.push("It has lost the latest fragments.");
+  if (refusesWrites(db, folder)) messages.push("Its header says that it cannot be written.");
   const cursor = z.int().nonnegative().optional().safeParse(settings.get("pulled"));
   if (chosenIn(db, keys).intact === false || !cursor.success) messages.push("The settings are damaged.");
   return messages;
+}
+
+/** One byte of the file's header makes SQLite treat it as read-only, which is no fault where the file really is. */
+function refusesWrites(db: Database, folder: string): boolean {
+  try {
+    for (const path of [folder, join(folder, FILES.database)]) accessSync(path, constants.W_OK);
+    db.write(() => {});
+    return false;
+  } catch (error) {
+    return codeOf(error) === "SQLITE_READONLY";
+  }
 }
 
 async function checkFragments(store: Store, damage: Damage, { signal, onProgress }: CallOptions): Promise<void> {

@@ -82,11 +82,12 @@ async function inspect(path: string, traces: Buffer[], whole: string[]) {
 /** After an interruption nothing that was there is harmed, and doing it again finishes it. */
 async function recover(operation: Operation, path: string, { inputs, traces }: Awaited<ReturnType<typeof prepare>>) {
   const { before, after } = SUBJECTS[operation];
-  if (operation !== "a repair") {
-    const whole = operation === "an import of a bundle" ? before : [...before, ...after];
-    const subjects = await inspect(path, traces, whole);
-    expect(subjects).toEqual(expect.arrayContaining(before.filter((subject) => after.includes(subject))));
-  }
+  const whole = operation === "an import of a bundle" ? before : [...before, ...after];
+  const lasting = before.filter((subject) => after.includes(subject));
+  // The store of a repair was damaged to begin with.
+  expect(operation === "a repair" ? lasting : await inspect(path, traces, whole)).toEqual(
+    expect.arrayContaining(lasting),
+  );
   expect((await OPERATIONS[operation](path, inputs))?.repair?.lost ?? []).toEqual([]);
   expect(await inspect(path, traces, after)).toEqual(after);
 }

@@ -81,7 +81,10 @@ const { LIMITS, RELAY_LIMITS, REPLAY_LIMITS, SKETCH_LIMITS, MESSAGE_LIMITS } = l
 const flood = (items) =>
   Buffer.concat([Buffer.from(`dd${items.toString(16).padStart(8, "0")}`, "hex"), Buffer.alloc(items, 0x80)]);
 const put = async (body) => refusal(String((await fetch(`${base}/put`, { method: "POST", headers, body })).status));
-const exercise = (fields) => replay({ generate: 1, ...fields }, { model: "/no/such/model.gguf" }).catch((error) => refusal(/too big/i.test(error.message) ? error.code : error.message));
+const exercise = (fields) =>
+  replay({ generate: 1, ...fields }, { model: "/no/such/model.gguf" }).catch((error) =>
+    refusal(/too big/i.test(error.message) ? error.code : error.message),
+  );
 
 /** Only refusals: the input at the limit takes minutes, or the input is the worst that fits under another limit. */
 const PAST = {

@@ -197,6 +197,17 @@ test.each([
   expect(await contentOf(memory)).toEqual(before);
 });
 
+test("a database whose header forbids writes is rebuilt", async () => {
+  const { path } = await filled();
+  flipByte(join(path, "store.db"), 18);
+  const memory = await reopen(path);
+  expect(await memory.verify(REPAIR)).toMatchObject({
+    ok: true,
+    repair: { done: [expect.stringMatching(/^Rebuilt/)] },
+  });
+  expect((await memory.add("More.", DEFER)).added).toBe(1);
+});
+
 test("the commits that follow a damaged frame of the log are not lost", async () => {
   const { crashed, before } = await filled();
   flipByte(join(crashed, "store.db-wal"), 32 + 20 * 4120 + 20);

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import type { Memory } from "../../index.ts";
 import { checkFragment } from "../../store/index.ts";
 import type { Store } from "../../store/index.ts";
-import { deliver, tempReplica } from "../fixtures.ts";
+import { deliver, tempReplica, verifyStore } from "../fixtures.ts";
 
 const DEFER = { defer: true };
 const texts = async (memory: Memory) => (await memory.list()).notes.map(({ text }) => text);
@@ -62,6 +62,7 @@ test("replicas with the same fragments derive the same, in any order of arrival 
         expect(await derived(late)).toEqual({ ...expected, digest: first.store.fragments.digest() });
 
         const before = await derived(first);
+        expect(await verifyStore(first.store)).toEqual([]);
         first.store.reindex();
         expect(await derived(first)).toEqual(before);
       },

@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import type { Memory } from "../../index.ts";
 import { joinStore, parseInvite } from "../../sync/index.ts";
-import { flipByte, tempFolder, tempMemory } from "../fixtures.ts";
+import { flipByte, tempFolder, tempMemory, tempStore } from "../fixtures.ts";
 import { relay } from "../sync/world.ts";
 
 const HERE = fileURLToPath(new URL(".", import.meta.url));
@@ -27,29 +27,43 @@ describe.each(RELEASES)("of release %s,", (release) => {
     return tempMemory({ path });
   }
 
-  async function expectWhole(memory: Memory) {
-    expect({
-      totals: await memory.verify(),
-      list: await memory.list(),
-      replaced: await memory.show(written.replaced.id),
-      count: await memory.count("users", { groups: true }),
-      state: await memory.state.get(),
-      history: await memory.state.history("x"),
-    }).toMatchObject({ ...written, totals: { ...written.totals, problems: [] } });
-    expect((await memory.status()).blocks).toBe(1);
-    expect((await memory.recall("latch")).notes[0]).toMatchObject({ text: "Key under the mat." });
-    expect((await memory.findings()).findings).toHaveLength(1);
-  }
+  const readsOf = async (memory: Memory) => ({
+    totals: await memory.verify(),
+    list: await memory.list(),
+    replaced: await memory.show(written.replaced.id),
+    count: await memory.count("users", { groups: true }),
+    state: await memory.state.get(),
+    history: await memory.state.history("x"),
+    blocks: (await memory.status()).blocks,
+    routed: (await memory.recall("latch")).notes[0]?.text,
+    findings: (await memory.findings()).findings.length,
+  });
+  const whole = {
+    ...written,
+    totals: { ...written.totals, problems: [] },
+    blocks: 1,
+    routed: "Key under the mat.",
+    findings: 1,
+  };
 
   test("the store reads as it did, answers from its block, and knows its files", async () => {
     const root = copy();
     const memory = await tempMemory({ path: join(root, "store") });
-    await expectWhole(memory);
+    expect(await readsOf(memory)).toMatchObject(whole);
     expect(await memory.status()).toMatchObject({ unsent: 0, disk: { budget: 7e9 } });
     const { answer, trace } = await memory.ask("What is the gate code?", { k: 1 });
     expect([answer, trace.blocks[0]!.from]).toEqual([expect.stringContaining("9027"), "disk"]);
     writeFileSync(join(root, "notes.md"), "# Pumps\n\nPump 7 is back.\n");
     expect((await memory.add({ files: [join(root, "notes.md")] }, { defer: true })).retracted).toBe(1);
+  });
+
+  test.skipIf(release === "0.1.0")("the vectors route a question, and a damaged page of them is repaired", async () => {
+    const store = tempStore(join(copy(), "store"));
+    store.db.exec("UPDATE vector_pages SET sealed = zeroblob(99)");
+    const memory = await tempMemory({ path: store.folder, meaning: true });
+    expect((await memory.verify()).problems).toMatchObject([{ message: expect.stringContaining("vector_pages") }]);
+    expect(await memory.verify({ repair: true })).toMatchObject({ ok: true, digest: written.totals.digest });
+    expect((await memory.recall("What car does she drive?")).notes[0]).toMatchObject({ text: "She bought a Toyota." });
   });
 
   test("the latent-only store answers", async () => {
@@ -62,14 +76,14 @@ describe.each(RELEASES)("of release %s,", (release) => {
     const root = copy();
     const memory = await invited(root);
     await memory.import(join(root, "store.bundle"));
-    await expectWhole(memory);
+    expect(await readsOf(memory)).toMatchObject(whole);
   });
 
   test("the relay's folder serves the invite's token", async () => {
     const root = copy();
     const memory = await invited(root);
     await memory.sync({ url: (await relay({ data: join(root, "relay") })).url });
-    await expectWhole(memory);
+    expect(await readsOf(memory)).toMatchObject(whole);
   });
 
   test("the store can be repaired, though its database no longer opens", async () => {
@@ -77,6 +91,6 @@ describe.each(RELEASES)("of release %s,", (release) => {
     flipByte(join(path, "store.db"), 3);
     const memory = await tempMemory({ path, create: false });
     expect((await memory.verify({ repair: true })).problems).toEqual([]);
-    await expectWhole(memory);
+    expect(await readsOf(memory)).toMatchObject(whole);
   });
 });
