@@ -48,7 +48,8 @@ function describeCard({ notes }: Store, { id, about }: Missing, when: string): s
 /** Nothing, if no read needs the fragment. */
 export function describeLoss(store: Store, missing: Missing): string | undefined {
   const { kind, about, at = Number.NaN } = missing;
-  const when = Number.isNaN(new Date(at).getTime()) ? "" : ` at ${new Date(at).toISOString()}`;
+  const bound = kind === "card" ? "at" : "no later than";
+  const when = Number.isNaN(new Date(at).getTime()) ? "" : ` ${bound} ${new Date(at).toISOString()}`;
   if (about && store.notes.retraction(about as NoteId) === "purged") return undefined;
   switch (kind) {
     case "card":
@@ -64,7 +65,7 @@ export function describeLoss(store: Store, missing: Missing): string | undefined
       return `What was counted into ${stream}${when}. Sketch its files again.`;
     }
     case "assignments":
-      return `The assignments that were made${when}. Check the values with \`masread state get\`.`;
+      return `The assignments of one command, made${when}. Check the values with \`masread state get\`.`;
     default:
       return `A fragment of an unknown kind${when}.`;
   }

@@ -26,7 +26,7 @@ export interface Entry {
   /** The first digits of the fragment's id. */
   prefix: string;
   kind: (typeof KINDS)[number];
-  /** The note's own time, or else when the fragment arrived. */
+  /** The note's own time, or else when the fragment entered the roll. */
   at?: number;
   /** The note or stream. Of a retraction, the first that it names. */
   about?: string;

@@ -81,7 +81,7 @@ function checkStructure({ db, folder, keys, settings }: Store): string[] {
 function refusesWrites(db: Database, folder: string): boolean {
   try {
     for (const path of [folder, join(folder, FILES.database)]) accessSync(path, constants.W_OK);
-    db.write(() => {});
+    db.run("DELETE FROM refused WHERE FALSE");
     return false;
   } catch (error) {
     return codeOf(error) === "SQLITE_READONLY";
