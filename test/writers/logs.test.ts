@@ -97,7 +97,7 @@ describe("a last line with no line break", () => {
     expect(await sketch("a,b\n1,2\n3,4", { id: "b" })).toMatchObject({ matched: 2, tails: [{ end: { size: 11 } }] });
   });
 
-  it("is left out if its file grows, or ends where a buffer would", async () => {
+  it("is left out if its file grows", async () => {
     const halfWritten = {
       matched: 1,
       tails: [],
@@ -106,7 +106,14 @@ describe("a last line with no line break", () => {
     const file = join(tempFolder({ "live.csv": "user\nalpha\nal" }), "live.csv");
     const onProgress = () => void setTimeout(() => appendFileSync(file, "pha\n"), 100);
     expect(await sketchInputs([file], { id: "user" }, { onProgress })).toMatchObject(halfWritten);
-    expect(await sketch(`${"user\nalpha".padEnd(4093)}\nal`, { id: "user" })).toMatchObject(halfWritten);
+  });
+
+  it.each([4095, 4096, 8192])("counts in a file or a stream of %i bytes that does not grow", async (size) => {
+    const text = `${"user\nalpha".padEnd(size - 3)}\nal`;
+    const file = join(tempFolder({ "whole.csv": text }), "whole.csv");
+    const whole = { matched: 2, skipped: { count: 0 } };
+    expect(await sketchInputs([file], { id: "user" }, {})).toMatchObject(whole);
+    expect(await sketch(text, { id: "user" })).toMatchObject(whole);
   });
 
   it("is taken back by the whole file, also once that is gzipped", async () => {

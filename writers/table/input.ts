@@ -24,8 +24,6 @@ export interface ByteOptions extends CallOptions {
 const CHUNK_BYTES = 2 ** 16;
 /** No text starts with this control character. */
 const GZIP_LEAD = 0x1f;
-/** A program that buffers its output writes it in multiples of this, wherever that cuts a line. */
-const BLOCK_BYTES = 4096;
 /** A file that has not changed for this long is taken to be at rest. */
 const REST_MS = 1000;
 
@@ -45,9 +43,8 @@ export async function sizeOf(source: Source): Promise<number | undefined> {
   return stats.isFile() ? stats.size : undefined;
 }
 
-/** Whether an input whose `length` bytes end inside a line shows a writer at work. `size` was its size at the start. */
-export async function isBeingWritten(source: Source, size: number | undefined, length: number): Promise<boolean> {
-  if (length % BLOCK_BYTES === 0) return true;
+/** Whether a file has grown from `size`, its size at the start, or does so before it is at rest. */
+export async function isBeingWritten(source: Source, size: number | undefined): Promise<boolean> {
   if (typeof source !== "string" || size === undefined) return false;
   // The file may have been rotated away since.
   const now = (): Promise<Stats | undefined> => stat(source).catch(() => undefined);

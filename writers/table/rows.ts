@@ -41,7 +41,7 @@ export async function* readRows(source: Source, options: RowOptions = {}): Async
     const { fields, sheet } = parser;
     let sample: Row[] | undefined = [];
     for await (const rows of parse(parser, start, runs)) {
-      if (isLog && rows.at(-1)?.mayBeCut && (await isBeingWritten(source, size, length))) {
+      if (isLog && rows.at(-1)?.mayBeCut && (await isBeingWritten(source, size))) {
         onBadLine(rows.pop()!.line!, "the last line seems half written. If it is whole, end it with a line break.");
       }
       if (!sample) yield { fields, sheet, rows };
