@@ -9,9 +9,10 @@ import type {
   SketchResult,
 } from "../../memory/index.ts";
 import { TABLE_FORMATS } from "../../writers/index.ts";
-import { dateOrderOption, decimalOption } from "./notation.ts";
+import { dateOrderOption, decimalOption, examples } from "./options.ts";
 import { plural, say } from "./output.ts";
-import { collect, examples, fileOrStdin, run, wholeNumber } from "./run.ts";
+import { run } from "./run.ts";
+import { collect, fileOrStdin, wholeNumber } from "./values.ts";
 
 function renderCount({ distinct, exact, low, high }: Omit<CountResult, "groups">): string {
   return exact ? `${distinct} (exact)` : `${distinct} (estimated; 95% interval ${low} to ${high})`;

@@ -6,8 +6,9 @@ import { join } from "node:path";
 import prettyBytes from "pretty-bytes";
 import { openMemory } from "../../memory/index.ts";
 import type { AskResult, Memory, ReadMode } from "../../memory/index.ts";
+import { examples, withModel } from "./options.ts";
 import { plural, print, show } from "./output.ts";
-import { examples, watched, withModel } from "./run.ts";
+import { watched } from "./run.ts";
 
 const NOTES = [
   { writer: "code-agent", text: "The Checkout service stores its orders in the Marlin database." },
@@ -85,10 +86,9 @@ export function registerDemo(program: Command): void {
       const path = await mkdtemp(join(tmpdir(), "masread-demo-"));
       try {
         const memory = await openMemory({ path, model });
-        await watched((watch) => memory.encode(watch));
-        const asked = await watched(({ signal }) => tour(memory, signal, json ? () => {} : print)).finally(() =>
-          memory.close(),
-        );
+        const asked = await watched((watch) => memory.encode(watch))
+          .then(() => watched(({ signal }) => tour(memory, signal, json ? () => {} : print)))
+          .finally(() => memory.close());
         show({ asked }, json, () => []);
       } finally {
         await rm(path, { recursive: true, force: true });

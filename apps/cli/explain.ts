@@ -1,6 +1,7 @@
-import prettyMs from "pretty-ms";
 import type { Step, Trace } from "../../memory/index.ts";
-import { plural, shortId } from "./output.ts";
+import { plural } from "./output.ts";
+import { shortId } from "./views.ts";
+import prettyMs from "pretty-ms";
 
 const time = (ms: number): string => prettyMs(Math.round(ms), { secondsDecimalDigits: 2 });
 

@@ -2,8 +2,11 @@ import type { Command } from "commander";
 import prettyBytes from "pretty-bytes";
 import { MasreadError } from "../../errors.ts";
 import type { ForgetOptions, ListOptions, ShowResult } from "../../memory/index.ts";
-import { placeOf, plural, renderNote, say, shortId, reportDamaged } from "./output.ts";
-import { examples, run, wholeNumber, withFilters } from "./run.ts";
+import { examples, withFilters } from "./options.ts";
+import { plural, say } from "./output.ts";
+import { run } from "./run.ts";
+import { wholeNumber } from "./values.ts";
+import { placeOf, renderNote, reportDamaged, shortId } from "./views.ts";
 
 const LIST_CHARACTERS = 200;
 

@@ -3,8 +3,11 @@ import type { Command } from "commander";
 import { READ_MODES } from "../../memory/index.ts";
 import type { AskOptions, AskResult, RecallOptions } from "../../memory/index.ts";
 import { renderTrace } from "./explain.ts";
-import { EXIT, renderNote, reportDamaged, say, shortId } from "./output.ts";
-import { examples, run, wholeNumber, withFilters, withModel } from "./run.ts";
+import { examples, withFilters, withModel } from "./options.ts";
+import { EXIT, say } from "./output.ts";
+import { run } from "./run.ts";
+import { wholeNumber } from "./values.ts";
+import { renderNote, reportDamaged, shortId } from "./views.ts";
 
 const SOURCE_CHARACTERS = 160;
 

@@ -4,8 +4,10 @@ import { readFile } from "node:fs/promises";
 import { MasreadError, messageOf } from "../../errors.ts";
 import { startRelay } from "../../memory/index.ts";
 import type { RelayOptions } from "../../memory/index.ts";
+import { examples } from "./options.ts";
 import { print, say } from "./output.ts";
-import { byteCount, examples, watched, wholeNumber } from "./run.ts";
+import { watched } from "./run.ts";
+import { byteCount, portNumber, wholeNumber } from "./values.ts";
 
 interface RelayFlags extends Pick<RelayOptions, "port" | "host" | "data" | "postgres" | "s3"> {
   tlsCert?: string;
@@ -31,7 +33,7 @@ export function registerRelay(program: Command): void {
   program
     .command("relay")
     .description("run a server that stores and forwards sealed fragments; it needs no key and no model")
-    .option("--port <port>", "0 takes any free one (default: 8787)", wholeNumber)
+    .option("--port <port>", "0 takes any free one (default: 8787)", portNumber)
     .option("--host <host>", "the address to listen on (default: 127.0.0.1)")
     .option("--data <dir>", "the folder for its database and blocks")
     .option("--postgres <url>", "keep fragments in PostgreSQL; goes with --s3")

@@ -5,9 +5,10 @@ import { dirname } from "node:path";
 import { codeOf, MasreadError } from "../../errors.ts";
 import { compareRuns, describeControls, draftExercise, loadRun, renderReport, replay } from "../../replay/index.ts";
 import type { Comparison, DraftOptions, ReplayOptions, ReplayResult, Score } from "../../replay/index.ts";
+import { examples, withSeriesOptions } from "./options.ts";
 import { plural, say, show } from "./output.ts";
-import { examples, watched, wholeNumber } from "./run.ts";
-import { withSeriesOptions } from "./sense.ts";
+import { watched } from "./run.ts";
+import { wholeNumber } from "./values.ts";
 
 const MISSES_SHOWN = 10;
 

@@ -1,11 +1,10 @@
-import { Option } from "commander";
 import type { Command } from "commander";
 import type { FindingView, SenseOptions, SenseResult } from "../../memory/index.ts";
-import { DETECTORS } from "../../writers/index.ts";
-import { dateOrderOption, decimalOption } from "./notation.ts";
-import { plural, print, say, shortId } from "./output.ts";
-import { collect, examples, fileOrStdin, run, withModel } from "./run.ts";
-import { reportDeferred } from "./write.ts";
+import { examples, withEncoding, withModel, withSeriesOptions } from "./options.ts";
+import { plural, print, say } from "./output.ts";
+import { run } from "./run.ts";
+import { fileOrStdin } from "./values.ts";
+import { reportDeferred, shortId } from "./views.ts";
 
 function renderFinding({ id, time, series, kind, value, usual, open }: FindingView): string {
   const what = `${series}: ${kind}, ${value} against a usual ${Number(usual.toPrecision(6))}`;
@@ -26,31 +25,13 @@ function report(result: SenseResult): void {
   reportDeferred(result);
 }
 
-/** The options that say how to read a series. */
-export function withSeriesOptions(command: Command): Command {
-  return command
-    .option("--time <field>", "the field that holds the time (default: found)")
-    .option("--value <field>", "a field to watch; may be repeated (default: all that hold numbers)", collect)
-    .option("--by <field>", "a field that tells series apart, such as host; may be repeated", collect)
-    .option("--tz <zone>", "the zone of times without one (default: UTC)")
-    .addOption(dateOrderOption())
-    .addOption(decimalOption())
-    .addOption(
-      new Option("--detector <name>", "outlier is a fixed rule for spikes and drops (default: streaming)").choices(
-        DETECTORS,
-      ),
-    );
-}
-
 export function registerSense(program: Command): void {
-  withModel(withSeriesOptions(program.command("sense")))
+  withEncoding(withModel(withSeriesOptions(program.command("sense"))))
     .description("find anomalies in time series, and store a finding for each")
     .argument("<file...>", "CSV, TSV or JSON Lines, gzipped or not; - for a live standard input")
     .option("--series <name>", "starts the name of every series (default: the file's name, where the fields give none)")
     .option("--scope <name>", "the project or team that the findings belong to")
     .option("--writer <name>", "who found them")
-    .addOption(new Option("--encode", "make the blocks now, however many").conflicts("defer"))
-    .option("--defer", "make the blocks later, at first read or by `encode`")
     .addHelpText(
       "after",
       examples("masread sense metrics.csv --by host", "tail -n +1 -f cpu.csv | masread sense - --series cpu"),

@@ -1,12 +1,13 @@
 /** `mcp` and `ui`. Their libraries load only when one of them runs. */
-import { InvalidArgumentError } from "commander";
 import type { Command } from "commander";
 import { once } from "node:events";
 import { homedir } from "node:os";
 import { MasreadError } from "../../errors.ts";
 import type { Desk } from "../mcp/index.ts";
+import { examples, withModel } from "./options.ts";
 import { print, say } from "./output.ts";
-import { duration, examples, watched, wholeNumber, withModel } from "./run.ts";
+import { watched } from "./run.ts";
+import { duration, portNumber } from "./values.ts";
 
 const MCP_PORT = 8788;
 
@@ -25,11 +26,6 @@ interface Flags {
   download: boolean;
   http?: boolean;
   port?: number;
-}
-
-function portNumber(text: string): number {
-  if (wholeNumber(text) > 65_535) throw new InvalidArgumentError("Give a port up to 65535.");
-  return Number(text);
 }
 
 function withTerms(command: Command): Command {

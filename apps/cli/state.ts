@@ -2,9 +2,11 @@ import { Option } from "commander";
 import type { Command } from "commander";
 import type { ApplyOptions, AssignOptions, AssignResult, HistoryResult, Values } from "../../memory/index.ts";
 import { ASSIGNMENT_FORMATS } from "../../writers/index.ts";
-import { decimalOption } from "./notation.ts";
-import { plural, say, shortId } from "./output.ts";
-import { examples, fileOrStdin, run } from "./run.ts";
+import { decimalOption, examples } from "./options.ts";
+import { plural, say } from "./output.ts";
+import { run } from "./run.ts";
+import { fileOrStdin } from "./values.ts";
+import { shortId, shortTime } from "./views.ts";
 
 const FAILURES_SHOWN = 10;
 
@@ -32,9 +34,7 @@ function renderHistory({ steps }: HistoryResult): string[] {
         ? `a retry of ${shortId(repeatOf)}, not counted`
         : `-> ${value}`;
     const lost = lostTo && `(lost to the concurrent ${shortId(lostTo)})`;
-    return [shortId(id), at.replace(/\.\d+Z$/, "Z"), writer && `by ${writer}`, assignment, fate, lost]
-      .filter(Boolean)
-      .join("  ");
+    return [shortId(id), shortTime(at), writer && `by ${writer}`, assignment, fate, lost].filter(Boolean).join("  ");
   });
 }
 
@@ -46,7 +46,10 @@ function report({ repeated, failures }: AssignResult): void {
 }
 
 export function registerState(program: Command): void {
-  const state = program.command("state").description("values that change, folded in code in one order on all replicas");
+  const state = program
+    .command("state")
+    .description("values that change, folded in code in one order on all replicas")
+    .addHelpText("after", examples("masread state set budget 400", "masread state get budget"));
   const writing = (name: string): Command =>
     state
       .command(name)

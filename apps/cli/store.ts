@@ -2,8 +2,10 @@ import type { Command } from "commander";
 import prettyBytes from "pretty-bytes";
 import { REPAIR_ADVICE } from "../../errors.ts";
 import type { InitOptions, StatusResult, VerifyOptions, VerifyResult } from "../../memory/index.ts";
+import { examples } from "./options.ts";
 import { EXIT, plural } from "./output.ts";
-import { byteCount, examples, run } from "./run.ts";
+import { run } from "./run.ts";
+import { byteCount } from "./values.ts";
 
 function renderStatus({
   path,

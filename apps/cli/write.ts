@@ -6,8 +6,11 @@ import prettyMs from "pretty-ms";
 import { MasreadError } from "../../errors.ts";
 import type { AddInput, AddOptions, AddResult, Estimate } from "../../memory/index.ts";
 import { readText } from "../../writers/index.ts";
-import { indent, plural, say } from "./output.ts";
-import { collect, examples, run, withModel } from "./run.ts";
+import { examples, withEncoding, withModel } from "./options.ts";
+import { plural, say } from "./output.ts";
+import { run } from "./run.ts";
+import { collect } from "./values.ts";
+import { indent, reportDeferred } from "./views.ts";
 
 /** More ids than this are of use only to a program, which has `--json`. */
 const IDS_SHOWN = 20;
@@ -69,12 +72,6 @@ function reportAdded(result: AddResult): void {
   reportDeferred(result);
 }
 
-export function reportDeferred({ deferred, deferredBecause }: Pick<AddResult, "deferred" | "deferredBecause">): void {
-  if (deferred === 0) return;
-  say(`Deferred ${plural(deferred, "block")}. ${deferredBecause}`);
-  say("The notes are searchable now, and are encoded at first read or by `masread encode`.");
-}
-
 function renderAdded({ ids, preview }: AddResult): string[] {
   if (!preview) return ids.length <= IDS_SHOWN ? ids : [];
   return preview.flatMap(({ outcome, ref, line, subject, text }) => [
@@ -92,7 +89,7 @@ function describe({ notes, tokens, bytes, seconds, overBudget }: Estimate): stri
 
 export function registerWrite(program: Command): void {
   const single = (flags: string, description: string): Option => new Option(flags, description).conflicts("file");
-  withModel(program.command("add"))
+  withEncoding(withModel(program.command("add")))
     .description("store a note, standard input, or files and folders")
     .argument("[text]", "the note, or - to read it from standard input")
     .showHelpAfterError("(a text that starts with a dash goes after --)")
@@ -107,8 +104,6 @@ export function registerWrite(program: Command): void {
     .addOption(
       single("--identity <stream=value>", "count this value in a stream while the note is live").argParser(collect),
     )
-    .addOption(new Option("--encode", "make the blocks now, however large the input").conflicts("defer"))
-    .option("--defer", "make the blocks later, at first read or by `encode`")
     .option("--dry-run", "show what would be added, and store nothing")
     .addHelpText(
       "after",

@@ -3,17 +3,15 @@ import type { CallToolResult } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { Console } from "node:console";
 import { addAbortListener } from "node:events";
-import { createRequire } from "node:module";
 import { z } from "zod";
 import { toMasreadError } from "../../errors.ts";
 import type { Trace } from "../../memory/index.ts";
+import { VERSION } from "../../version.ts";
 import type { Caller, Desk } from "./desk.ts";
 import { count, readState, state, status } from "./figures.ts";
 import { ask, forget, list, recall, remember, show } from "./notes.ts";
 import { isOffered } from "./tool.ts";
 import type { Tool } from "./tool.ts";
-
-const { version } = createRequire(import.meta.url)("masread/package.json") as { version: string };
 
 export const TOOLS = { remember, recall, ask, list, show, forget, count, state, status };
 
@@ -57,7 +55,7 @@ async function replyOf(result: Promise<object>): Promise<CallToolResult> {
 
 /** The SDK asks for one server for each connection on stdio, and for each request over HTTP. */
 export function serverFor(desk: Desk, agent: Omit<Caller, "signal">): McpServer {
-  const server = new McpServer({ name: "masread", version }, { instructions: instructionsOf(desk) });
+  const server = new McpServer({ name: "masread", version: VERSION }, { instructions: instructionsOf(desk) });
   for (const [name, tool] of toolsOf(desk)) {
     if (!isOffered(desk, tool)) continue;
     const { title, description, input, apiOnly = [], hints } = tool;
