@@ -1,11 +1,11 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { MasreadError, toMasreadError } from "../errors.ts";
-import { catalogFingerprint } from "../model/index.ts";
+import { MasreadError } from "../errors.ts";
 import type { NoteId } from "../store/index.ts";
 import type { NewNote, Outcome } from "../writers/index.ts";
-import { affordable, encodeEach } from "./encode.ts";
+import { encodeNow } from "./encode.ts";
+import type { Encoded, WhenToEncode } from "./encode.ts";
 import { prepare } from "./input.ts";
 import type { AddInput, InputOptions, Prepared } from "./input.ts";
 import { Meanings } from "./meaning.ts";
@@ -13,60 +13,19 @@ import type { WordsOnly } from "./meaning.ts";
 import { refuseUnknown } from "./options.ts";
 import { Replica } from "./replica.ts";
 
-/** About 2,000 tokens, which take some forty seconds on two cores. More than that is deferred. */
-const ENCODE_AT_ONCE_BYTES = 8000;
-
-export interface AddOptions extends InputOptions {
-  /** Make no blocks now. The notes are searchable at once, and each is encoded at its first read. */
-  defer?: boolean;
-  /** Make the blocks now, however many. By default, that is done up to about 2,000 tokens. */
-  encode?: boolean;
+export interface AddOptions extends InputOptions, WhenToEncode {
   /** Store nothing, and return `preview`. */
   dryRun?: boolean;
 }
 
-export interface AddResult extends Record<Outcome, number>, WordsOnly {
+export interface AddResult extends Record<Outcome, number>, Encoded, WordsOnly {
   /** The live notes that hold the input, in its order. */
   ids: string[];
   /** Passages and records that a changed file no longer holds. */
   retracted: number;
-  encoded: number;
-  /** Notes left without a block, and why. */
-  deferred: number;
-  deferredBecause?: string;
   /** Files in the folders that could not be read. */
   unread: { path: string; reason: string }[];
   preview?: (Pick<NewNote, "text" | "subject" | "ref" | "line"> & { outcome: Outcome })[];
-}
-
-/** The notes are durable by now. A model that cannot be had only defers their blocks, unless `encode` insists. */
-export async function encodeNow(
-  replica: Replica,
-  sizes: Map<NoteId, number>,
-  options: AddOptions,
-): Promise<Partial<AddResult>> {
-  const { store } = replica;
-  // Without loading it, only a catalog model's fingerprint is known. For another, any block is taken to be its own.
-  const fingerprint = catalogFingerprint(replica.model);
-  const bare = [...sizes.keys()].filter((id) => !store.blocks.held(id, fingerprint));
-  const defer = (deferredBecause: string): Partial<AddResult> => ({ deferred: bare.length, deferredBecause });
-  if (bare.length === 0 && !options.encode) return {};
-  if (options.defer) return defer("That was asked for.");
-  const bytes = bare.reduce((sum, id) => sum + sizes.get(id)!, 0);
-  if (!options.encode && bytes > ENCODE_AT_ONCE_BYTES) return defer("The input is large.");
-  try {
-    const engine = await replica.engine(options);
-    const lacking = [...sizes.keys()].filter((id) => !store.blocks.held(id, engine.fingerprint));
-    // A few new notes push out the least used blocks. A whole import must not push out its own.
-    const ids = bytes > ENCODE_AT_ONCE_BYTES ? affordable(store, engine, lacking).ids : lacking;
-    const encoded = await encodeEach(store, engine, ids, options);
-    const deferred = lacking.length - ids.length;
-    return { encoded, deferred, ...(deferred > 0 && { deferredBecause: "The disk budget is used up." }) };
-  } catch (cause) {
-    const { code, message } = toMasreadError(cause);
-    if (code === "MODEL_UNAVAILABLE" && !options.encode) return defer(message);
-    throw new MasreadError(code, `${message} The notes are stored and searchable, but not all are encoded.`, { cause });
-  }
 }
 
 export async function writePrepared(replica: Replica, prepared: Prepared, options: AddOptions): Promise<AddResult> {

@@ -66,10 +66,10 @@ export async function recall(replica: Replica, question: string, options: Recall
 export async function ask(replica: Replica, question: string, options: AskOptions): Promise<AskResult> {
   refuseUnknown(options, `read k onText onRouted onStep ${FILTER_OPTIONS}`);
   const { signal, onText, onRouted, onStep } = options;
-  const filter = toFilter(options);
+  const [filter, text] = [toFilter(options), toQuestion(question)];
   const asking = { ...checked(Asking, options, "options"), filter, signal, onText, onRouted, onStep };
   const meanings = new Meanings(replica, options);
-  const embedding = await meanings.question(toQuestion(question));
+  const embedding = await meanings.question(text);
   const { store, tagger } = replica;
   const parts = {
     store,
@@ -79,7 +79,7 @@ export async function ask(replica: Replica, question: string, options: AskOption
     engine: () => replica.engine(options),
     blockOf: blockSource(store, options),
   };
-  const { answer, sources, conflict, readouts, trace } = await read(parts, toQuestion(question), asking);
+  const { answer, sources, conflict, readouts, trace } = await read(parts, text, asking);
   // What was forgotten while the model ran must not come out after all.
   const used = [...sources.map(({ id }) => id), ...trace.steps.flatMap(({ mask }) => mask)];
   if (used.some((id) => store.notes.retraction(id as NoteId))) return ask(replica, question, options);

@@ -1,8 +1,9 @@
 import { toMasreadError } from "../errors.ts";
 import { Queue } from "../model/index.ts";
 import type { NoteId } from "../store/index.ts";
-import { add, encodeNow } from "./add.ts";
+import { add } from "./add.ts";
 import type { AddOptions, AddResult } from "./add.ts";
+import { encodeNow } from "./encode.ts";
 import { isAbsent } from "./engines.ts";
 import type { AddInput } from "./input.ts";
 import type { Replica } from "./replica.ts";

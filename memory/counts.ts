@@ -2,27 +2,12 @@ import { z } from "zod";
 import { MasreadError } from "../errors.ts";
 import { overlap as overlapOf, Sketch } from "../sketch/index.ts";
 import type { Readout } from "../sketch/index.ts";
-import { canonicalStreamName, describeDefinition, soleDefinition } from "../store/index.ts";
+import { canonicalStreamName, soleDefinition } from "../store/index.ts";
 import type { Store } from "../store/index.ts";
-import { canonicalDefinition, requireDefinition, sketchInputs, writeSketches } from "../writers/index.ts";
-import { DATE_ORDERS, DECIMAL_MARKS, TABLE_FORMATS } from "../writers/index.ts";
-import type { Definition, Input, SketchOptions as PassOptions, Sketched } from "../writers/index.ts";
 import { checked } from "./options.ts";
-import type { Replica } from "./replica.ts";
 
 /** How many real names a message about a wrong one lists. */
 const NAMES_SHOWN = 12;
-
-export interface SketchOptions extends Definition, Omit<PassOptions, "ends"> {
-  stream: string;
-}
-
-export interface SketchResult extends Readout, Pick<Sketched, "lines" | "matched" | "skipped" | "unended"> {
-  stream: string;
-  groups: number;
-  /** False when the stream already knew all that the input holds. */
-  changed: boolean;
-}
 
 export interface GroupOptions {
   /** Also give the figures of each group. */
@@ -46,43 +31,12 @@ export interface OverlapResult extends OverlapFigures {
   groups: Record<string, OverlapFigures>;
 }
 
-const Text = z.string().optional();
-const Sketching = z.object({
-  stream: z.string(),
-  id: z.string(),
-  by: Text,
-  where: z.array(z.string()).optional(),
-  pattern: Text,
-  tz: Text,
-  time: Text,
-  foldCase: z.boolean().optional(),
-  registers: z.int().optional(),
-  format: z.enum(TABLE_FORMATS).optional(),
-  dateOrder: z.enum(DATE_ORDERS).optional(),
-  decimal: z.enum(DECIMAL_MARKS).optional(),
-});
-
-export async function sketch(replica: Replica, inputs: Input | Input[], options: SketchOptions): Promise<SketchResult> {
-  const { stream, ...asked } = checked(Sketching, options, "options");
-  const name = canonicalStreamName(stream);
-  const definition = canonicalDefinition(asked);
-  if (replica.exists) requireDefinition(replica.store, name, definition);
-  const ends = replica.exists ? replica.store.streams.tails(name).map(({ end }) => end) : [];
-  const pass = await sketchInputs([inputs].flat(), definition, { ...options, ends });
-  const store = replica.writable();
-  const changed = writeSketches(store, name, definition, pass);
-  const all = groupsOf(store, name);
-  const { lines, matched, skipped, unended } = pass;
-  const groups = all.size - Number(all.has(""));
-  return { stream: name, ...Sketch.union(all.values()).count(), groups, changed, lines, matched, skipped, unended };
-}
-
 function some(names: string[]): string {
   return names.slice(0, NAMES_SHOWN).join(", ") + (names.length > NAMES_SHOWN ? ", ..." : "");
 }
 
 /** The groups that `STREAM` or `STREAM:GROUP` names. A month, day or hour names all finer time buckets in it. */
-function groupsOf(store: Store, spec: string): Map<string, Sketch> {
+export function groupsOf(store: Store, spec: string): Map<string, Sketch> {
   const [, stream, group] = /^([^:]*)(?::(.*))?$/s.exec(checked(z.string(), spec, "stream"))!;
   const head = store.streams.head(canonicalStreamName(stream!));
   if (!head) {
@@ -137,22 +91,4 @@ export function figuresOf([first, second]: Sketch[]): OverlapFigures {
 export function overlap(store: Store, first: string, second: string, { groups }: GroupOptions): OverlapResult {
   const sides = [first, second].map((spec) => groupsOf(store, spec));
   return { ...figuresOf(sides.map((side) => Sketch.union(side.values()))), groups: byGroup(sides, groups, figuresOf) };
-}
-
-/** Each stream with what it counts. */
-export function listStreams(store: Store): { name: string; definitions: string[] }[] {
-  return store.streams
-    .heads()
-    .map(({ name, definitions }) => ({ name, definitions: definitions.map(describeDefinition) }));
-}
-
-/** A purge also takes what earlier streams of that name left behind. */
-export function forgetStream(store: Store, stream: string, purge: boolean): string[] {
-  const name = canonicalStreamName(stream);
-  const generations = store.streams.generations(name);
-  const ids = store.streams.head(name) ? generations : generations.slice(0, -1);
-  if (ids.length === 0) throw new MasreadError("NOT_FOUND", `There is no stream "${stream}".`);
-  if (purge) store.purge(ids);
-  else if (ids === generations) store.retract(ids.slice(-1), "forgotten");
-  return purge ? ids : ids.slice(-1);
 }

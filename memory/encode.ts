@@ -1,3 +1,4 @@
+import { MasreadError, toMasreadError } from "../errors.ts";
 import { catalogFingerprint, fetchModel } from "../model/index.ts";
 import type { Engine } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
@@ -12,6 +13,23 @@ const SAMPLE = "The time that this sentence takes is measured once. ".repeat(5);
 
 /** The nonce and the authentication tag of a sealed block. */
 const SEAL_BYTES = 28;
+
+/** About 2,000 tokens, which take some forty seconds on two cores. More than that is deferred. */
+const ENCODE_AT_ONCE_BYTES = 8000;
+
+export interface WhenToEncode {
+  /** Make no blocks now. The notes are searchable at once, and each is encoded at its first read. */
+  defer?: boolean;
+  /** Make the blocks now, however many. By default, that is done up to about 2,000 tokens. */
+  encode?: boolean;
+}
+
+export interface Encoded {
+  encoded: number;
+  /** Notes left without a block, and why. */
+  deferred: number;
+  deferredBecause?: string;
+}
 
 export interface Estimate {
   /** The notes that lack a block and fit in the disk budget, newest first. */
@@ -42,11 +60,7 @@ export interface EncodeResult extends WordsOnly {
 }
 
 /** As many of `ids` as fit in the budget beside the blocks that are in use. Other blocks will give way. */
-export function affordable(
-  store: Store,
-  engine: Engine,
-  ids: NoteId[],
-): { ids: NoteId[]; tokens: number; bytes: number } {
+function affordable(store: Store, engine: Engine, ids: NoteId[]): { ids: NoteId[]; tokens: number; bytes: number } {
   const inUse = store.blocks
     .all()
     .filter(({ note, model }) => model === engine.fingerprint && !store.notes.retraction(note));
@@ -65,7 +79,7 @@ export function affordable(
 }
 
 /** Each block is durable before the next is begun, so an interrupted run loses at most one. Returns how many it made. */
-export async function encodeEach(store: Store, engine: Engine, ids: NoteId[], options: CallOptions): Promise<number> {
+async function encodeEach(store: Store, engine: Engine, ids: NoteId[], options: CallOptions): Promise<number> {
   let made = 0;
   for (const [done, id] of ids.entries()) {
     options.onProgress?.({ task: "Encoding", done, total: ids.length, unit: "notes" });
@@ -76,6 +90,41 @@ export async function encodeEach(store: Store, engine: Engine, ids: NoteId[], op
   }
   if (ids.length > 0) options.onProgress?.({ task: "Encoding", done: ids.length, total: ids.length, unit: "notes" });
   return made;
+}
+
+/** For new notes, which are durable by now. A model that cannot be had only defers their blocks, unless `encode` insists. */
+export async function encodeNow(
+  replica: Replica,
+  sizes: Map<NoteId, number>,
+  options: WhenToEncode & CallOptions,
+): Promise<Partial<Encoded>> {
+  const { store } = replica;
+  // Without loading it, only a catalog model's fingerprint is known. For another, any block is taken to be its own.
+  const fingerprint = catalogFingerprint(replica.model);
+  const bare = [...sizes.keys()].filter((id) => !store.blocks.held(id, fingerprint));
+  const defer = (deferredBecause: string): Partial<Encoded> => ({ deferred: bare.length, deferredBecause });
+  if (bare.length === 0 && !options.encode) return {};
+  if (options.defer) return defer("That was asked for.");
+  const bytes = bare.reduce((sum, id) => sum + sizes.get(id)!, 0);
+  if (!options.encode && bytes > ENCODE_AT_ONCE_BYTES) return defer("The input is large.");
+  try {
+    const engine = await replica.engine(options);
+    const lacking = [...sizes.keys()].filter((id) => !store.blocks.held(id, engine.fingerprint));
+    // A few new notes push out the least used blocks. A whole import must not push out its own.
+    const ids = bytes > ENCODE_AT_ONCE_BYTES ? affordable(store, engine, lacking).ids : lacking;
+    const encoded = await encodeEach(store, engine, ids, options);
+    const deferred = lacking.length - ids.length;
+    return { encoded, deferred, ...(deferred > 0 && { deferredBecause: "The disk budget is used up." }) };
+  } catch (cause) {
+    const { code, message } = toMasreadError(cause);
+    if (code === "MODEL_UNAVAILABLE" && !options.encode) return defer(message);
+    throw new MasreadError(code, `${message} The notes are stored and searchable, but not all are encoded.`, { cause });
+  }
+}
+
+export async function download(replica: Replica, options: CallOptions): Promise<void> {
+  await new Meanings(replica, { ...options, insist: true }).embedder();
+  await fetchModel(replica.model, options);
 }
 
 async function secondsPerToken(engine: Engine, signal?: AbortSignal): Promise<number> {

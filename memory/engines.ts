@@ -20,6 +20,13 @@ export async function isAbsent(model: string): Promise<boolean> {
   return !isAbsolute(model) && !(await findModel(model));
 }
 
+export function unfetched(model: string): MasreadError {
+  return new MasreadError(
+    "MODEL_UNAVAILABLE",
+    `The model ${model} is not on this machine. \`masread encode\` fetches it.`,
+  );
+}
+
 /** The language model of one handle: loaded when it is first needed, shared by its calls, and unloaded when idle. */
 export class Engines {
   #current: { model: string; loading: Promise<Engine>; loaded?: boolean } | undefined;
@@ -72,10 +79,7 @@ export class Engines {
 
   async #load(model: string, options: CallOptions): Promise<Engine> {
     await this.#unloading;
-    if (!this.#download && (await isAbsent(model))) {
-      const message = `The model ${model} is not on this machine. \`masread encode\` fetches it.`;
-      throw new MasreadError("MODEL_UNAVAILABLE", message);
-    }
+    if (!this.#download && (await isAbsent(model))) throw unfetched(model);
     return loadEngine(model, options);
   }
 

@@ -1,4 +1,4 @@
-import { ANY_KIND, parseFinding } from "../store/index.ts";
+import { FINDING_MARK, parseFinding } from "../store/index.ts";
 import type { LiveNote } from "../store/index.ts";
 import { toPage } from "./notes.ts";
 import type { ListOptions } from "./notes.ts";
@@ -20,22 +20,20 @@ export interface FindingsResult {
   total: number;
 }
 
-/** Every finding carries the tags of `ANY_KIND`, so only the notes with the rarest of those need be opened. */
+/** Only the notes with the tag that every finding carries need be opened. */
 export function findings({ store, tagger }: Replica, options: ListOptions): FindingsResult {
   const { filter, limit = Infinity, offset } = toPage(options);
   const index = store.tagIndex(filter);
+  const shown = (note: LiveNote): StoredFinding => {
+    const { value = null, usual = null } = parseFinding(note.card.text ?? "") ?? {};
+    return { ...viewOf(store, note, filter), kind: note.card.finding!, value, usual };
+  };
   return index.snapshot(() => {
-    const tags = ANY_KIND.split(", ").map((word) => tagger.word(word).tag);
-    const counts = index.frequencies(tags);
-    const all = index
-      .postings(tags[counts.indexOf(Math.min(...counts))]!)
-      .map(({ note }) => store.notes.live(index.identify(note).id)!)
-      .filter(({ card }) => card.finding)
+    const ids = index.postings(tagger.word(FINDING_MARK).tag).map(({ note }) => index.identify(note).id);
+    const all = store.notes
+      .readable(ids)
+      .notes.filter(({ card }) => card.finding)
       .sort((a, b) => b.at - a.at || (a.id < b.id ? 1 : -1));
-    const shown = (note: LiveNote): StoredFinding => {
-      const { value = null, usual = null } = parseFinding(note.card.text ?? "") ?? {};
-      return { ...viewOf(store, note, filter), kind: note.card.finding!, value, usual };
-    };
     return { findings: all.slice(offset, offset + limit).map(shown), total: all.length };
   });
 }

@@ -5,7 +5,8 @@ export type { AskOptions, AskResult, RecallOptions, RecallResult } from "./ask.t
 export type { EncodeOptions, EncodeResult, Estimate } from "./encode.ts";
 export type { AddInput, FilesInput, NoteInput } from "./input.ts";
 export { openMemory } from "./memory.ts";
-export type { Memory, MemoryOptions } from "./memory.ts";
+export type { Memory } from "./memory.ts";
+export type { MemoryOptions } from "./calls.ts";
 export type {
   ForgetOptions,
   ForgetResult,
@@ -19,14 +20,8 @@ export type { FilterOptions, Time } from "./options.ts";
 export type { InitOptions, StatusResult } from "./status.ts";
 export type { VerifyOptions, VerifyResult } from "./verify.ts";
 export type { NoteView } from "./views.ts";
-export type {
-  CountResult,
-  GroupOptions,
-  OverlapFigures,
-  OverlapResult,
-  SketchOptions,
-  SketchResult,
-} from "./counts.ts";
+export type { CountResult, GroupOptions, OverlapFigures, OverlapResult } from "./counts.ts";
+export type { SketchOptions, SketchResult } from "./sketch.ts";
 export type {
   ApplyOptions,
   AssignOptions,
@@ -41,7 +36,9 @@ export type { Intake, Moved, Refusal, Relay, RelayOptions, SyncReport } from "..
 export type { Carried } from "../writers/index.ts";
 export type { ExportOptions, ExportResult, MergeResult } from "./exchange.ts";
 export type { JoinOptions, JoinResult } from "./join.ts";
-export type { BlockOptions, InviteOptions, InviteResult, InvitesResult, SyncOptions, WatchOptions } from "./sync.ts";
+export type { BlockOptions, SyncOptions } from "./sync.ts";
+export type { WatchOptions } from "./background.ts";
+export type { InviteOptions, InviteResult, InvitesResult } from "./invites.ts";
 export type { FindingView, SenseOptions, SenseResult } from "./sense.ts";
 export type { Activity } from "./activity.ts";
 export type { FindingsResult, StoredFinding } from "./findings.ts";

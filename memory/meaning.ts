@@ -6,7 +6,7 @@ import { cacheFolder, EMBEDDER, loadEmbedder } from "../model/index.ts";
 import type { Embedder, Embedding } from "../model/index.ts";
 import type { CallOptions } from "../progress.ts";
 import { embedStored } from "../writers/index.ts";
-import { isAbsent } from "./engines.ts";
+import { isAbsent, unfetched } from "./engines.ts";
 import type { Replica } from "./replica.ts";
 
 /** Behind a firewall that stays silent, a fetch takes long to fail. No process on the machine then tries for a while. */
@@ -89,8 +89,8 @@ export class Meanings {
     const { signal, onProgress, insist } = this.#options;
     const absent = await isAbsent(EMBEDDER.name);
     if (absent && !insist) {
-      const unfetched = `The model ${EMBEDDER.name} is not on this machine. \`masread encode\` fetches it.`;
-      const reason = this.#replica.download ? await recentFailure() : unfetched;
+      if (!this.#replica.download) throw unfetched(EMBEDDER.name);
+      const reason = await recentFailure();
       if (reason) throw new MasreadError("MODEL_UNAVAILABLE", reason);
     }
     const started = Date.now();

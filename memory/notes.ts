@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { MasreadError } from "../errors.ts";
 import type { Filter, NoteId, Reason, Store } from "../store/index.ts";
-import { forgetStream } from "./counts.ts";
 import { checked, FILTER_OPTIONS, refuseUnknown, toFilter } from "./options.ts";
 import type { FilterOptions } from "./options.ts";
+import { forgetStream } from "./streams.ts";
 import { viewOf } from "./views.ts";
 import type { NoteView } from "./views.ts";
 

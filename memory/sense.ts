@@ -3,6 +3,7 @@ import { DETECTORS, SeriesSettings, writeFindings } from "../writers/index.ts";
 import type { Input, Reading, SenseOptions as Detecting, SeriesEvent } from "../writers/index.ts";
 import { writePrepared } from "./add.ts";
 import type { AddOptions, AddResult } from "./add.ts";
+import type { Encoded } from "./encode.ts";
 import { checked } from "./options.ts";
 import type { Replica } from "./replica.ts";
 
@@ -24,10 +25,7 @@ export interface FindingView extends Pick<SeriesEvent, "series" | "kind" | "valu
   end: string;
 }
 
-export interface SenseResult extends Pick<
-  AddResult,
-  "added" | "retracted" | "encoded" | "deferred" | "deferredBecause"
-> {
+export interface SenseResult extends Pick<AddResult, "added" | "retracted">, Encoded {
   /** All that the input shows, new or not. */
   findings: FindingView[];
   /** What was made of each input: its fields, its series, and what was skipped. */

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { MasreadError } from "../errors.ts";
 import { canonicalModel, catalogFingerprint, checkModel } from "../model/index.ts";
 import { remoteOf } from "../sync/index.ts";
-import { listStreams } from "./counts.ts";
 import { checked } from "./options.ts";
 import type { Replica } from "./replica.ts";
+import { listStreams } from "./streams.ts";
 
 /** What is not given stays as it is. */
 export interface InitOptions {

@@ -1,6 +1,7 @@
+import { MasreadError } from "../errors.ts";
 import { Sketch } from "../sketch/index.ts";
 import type { Readout } from "../sketch/index.ts";
-import { describeDefinition } from "../store/index.ts";
+import { canonicalStreamName, describeDefinition } from "../store/index.ts";
 import type { Store } from "../store/index.ts";
 import { figuresOf } from "./counts.ts";
 import type { OverlapFigures } from "./counts.ts";
@@ -41,4 +42,22 @@ export function streams(store: Store): StreamsResult {
       .map((second) => ({ first: first.name, second: second.name, ...figuresOf([first.union!, second.union!]) })),
   );
   return { streams: all.map(({ union: _, ...stream }) => stream), overlaps };
+}
+
+/** Each stream with what it counts. */
+export function listStreams(store: Store): { name: string; definitions: string[] }[] {
+  return store.streams
+    .heads()
+    .map(({ name, definitions }) => ({ name, definitions: definitions.map(describeDefinition) }));
+}
+
+/** A purge also takes what earlier streams of that name left behind. */
+export function forgetStream(store: Store, stream: string, purge: boolean): string[] {
+  const name = canonicalStreamName(stream);
+  const generations = store.streams.generations(name);
+  const ids = store.streams.head(name) ? generations : generations.slice(0, -1);
+  if (ids.length === 0) throw new MasreadError("NOT_FOUND", `There is no stream "${stream}".`);
+  if (purge) store.purge(ids);
+  else if (ids === generations) store.retract(ids.slice(-1), "forgotten");
+  return purge ? ids : ids.slice(-1);
 }

@@ -10,8 +10,11 @@ export interface FindingFacts {
   usual: number;
 }
 
+/** Every finding is tagged by this word, and few other notes are. */
+export const FINDING_MARK = "anomalous";
+
 /** With the series' name, these words are all that a finding is tagged by. */
-export const ANY_KIND = "anomaly, finding, anomalous, outlier, unusual, abnormal";
+export const ANY_KIND = `anomaly, finding, ${FINDING_MARK}, outlier, unusual, abnormal`;
 
 export const DESCRIPTORS = {
   spike: "spike, surge, jump",

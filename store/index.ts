@@ -29,4 +29,4 @@ export type { Damage, Problem } from "./verify.ts";
 export { describeDefinition, soleDefinition } from "./definition.ts";
 export { canonicalStreamName } from "./streams.ts";
 export type { Stream, StreamDefinition, StreamHead } from "./streams.ts";
-export { ANY_KIND, clockOf, DESCRIPTORS, findingText, parseFinding } from "./finding.ts";
+export { ANY_KIND, clockOf, DESCRIPTORS, FINDING_MARK, findingText, parseFinding } from "./finding.ts";
