@@ -8,7 +8,7 @@ const B = 0.75;
 
 const wordSet = (words: string): Set<string> => new Set(words.split(/\s+/));
 
-const ENGLISH_STOPS =
+export const ENGLISH_STOPS =
   wordSet(`a about also an and any are as at be been being both but by can could did do does for from
   had has have he her him his how i if in into is it its many much of on or s she so some than that the their them then
   there these they this those to was we were what when where which while who whom whose why with would you`);

@@ -19,8 +19,10 @@ const TURN_TEXTS = 16;
 export interface Embedding {
   /** Of length `EMBEDDER.scale`. */
   vector: Int8Array;
-  /** How far the text is in the model's language, from 0 to 1. Texts that it cannot read all look alike to it. */
+  /** The share of its letters, names aside, that are in words which the model knows. */
   legibility: number;
+  /** Its other words, in lower case: those that the model has to spell out, or that are not in plain Latin letters. */
+  unknown: string[];
 }
 
 /** A context with one thread. Lanes never wait for each other, as the threads of one context would after each step. */
@@ -50,7 +52,7 @@ export class Embedder {
   }
 
   async embed(text: string): Promise<Embedding> {
-    return { vector: await this.#vector(text, this.#lanes[0]!), legibility: this.#legibility(text) };
+    return { vector: await this.#vector(text, this.#lanes[0]!), ...this.#spelling(text) };
   }
 
   async vectors(texts: string[], { signal, onProgress }: CallOptions = {}): Promise<Int8Array[]> {
@@ -82,11 +84,14 @@ export class Embedder {
     return this.#model.tokenize(text.slice(0, MAX_CHARACTERS).toWellFormed().normalize());
   }
 
-  /** The share of its letters that are in Latin words which the model knows whole. Names say nothing of a language. */
-  #legibility(text: string): number {
+  #spelling(text: string): Omit<Embedding, "vector"> {
     const words = text.slice(0, MAX_CHARACTERS).match(/[\p{L}\p{M}]+/gu) ?? [];
+    const unknown = new Set(words.filter((word) => !/^[a-z]+$/i.test(word) || this.#tokens(word).length > 1));
     const plain = words.filter((word, i) => i === 0 || !/^\p{Lu}/u.test(word));
-    const known = plain.filter((word) => /^[a-z]+$/i.test(word) && this.#tokens(word).length === 1);
-    return known.join("").length / Math.max(1, plain.join("").length);
+    const known = plain.filter((word) => !unknown.has(word));
+    return {
+      legibility: known.join("").length / Math.max(1, plain.join("").length),
+      unknown: [...unknown].map((word) => word.toLowerCase()),
+    };
   }
 }

@@ -28,7 +28,7 @@ interface Setting extends CallOptions {
 
 /** A store in which each writer shared its rows instead of its finding. Routing needs no blocks, so it has none. */
 async function rawStore({ journal, logs }: Setting, targets: Found[]): Promise<Memory> {
-  const memory = await openMemory({ path: join(journal.folder, "raw") });
+  const memory = await openMemory({ path: join(journal.folder, "raw"), meaning: false });
   const series = logs.flatMap((log) => log.series);
   const notes = targets.map(({ finding }) => {
     const { points } = series.find(({ name }) => name === finding.series)!;

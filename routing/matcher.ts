@@ -1,7 +1,7 @@
 /** Finds the notes that match a question, and scores them, reading a bounded part of the index where it can. */
 import type { NoteId, Posting, TagIndex } from "../store/index.ts";
-import { P } from "./meaning.ts";
-import type { Closeness } from "./meaning.ts";
+import { UNCOMPARED } from "./meaning.ts";
+import type { Closeness, Meaning } from "./meaning.ts";
 import type { Clue, Question } from "./question.ts";
 import { isSubject, useOf } from "./tags.ts";
 
@@ -15,6 +15,9 @@ const POSTINGS_BUDGET = 1500;
 /** The notes that get an exact score, unless more are asked for. */
 const POOL = 40;
 
+/** The same, of the notes that are closest in meaning. */
+const NEAREST = 10;
+
 /** A pass over a common tag looks up this many others in each note, and a question gets this many passes. */
 const PASS_WIDTH = 8;
 const PASSES = 3;
@@ -24,13 +27,12 @@ export interface Identity {
   at: number;
 }
 
-export interface Match extends Identity {
+export interface Match extends Identity, Closeness {
   note: number;
   /** What the note earns for each clue, followed by what its subject earns for each term. */
   earnings: Float64Array;
-  similarity?: number;
-  /** What it earns by its meaning. */
-  close: number;
+  /** The sum of those, and the same with the worth of its closeness. */
+  lexical: number;
   direct: number;
 }
 
@@ -48,7 +50,7 @@ export class Matcher {
   readonly pool: Match[];
   readonly #index: TagIndex;
   readonly #question: Question;
-  readonly #closeness: Closeness | undefined;
+  readonly #meaning: Meaning | undefined;
   readonly #averageLength: number;
   /** By tag and note: all postings of the rare clues, and those looked up so far of the common ones. */
   readonly #postings = new Map<number, Map<number, Posting>>();
@@ -56,8 +58,8 @@ export class Matcher {
   readonly #common: Clue[] = [];
   readonly #matches = new Map<number, Match>();
 
-  constructor(index: TagIndex, question: Question, wanted: number, closeness?: Closeness) {
-    this.#closeness = closeness;
+  constructor(index: TagIndex, question: Question, wanted: number, meaning?: Meaning) {
+    this.#meaning = meaning;
     this.#index = index;
     this.#question = question;
     const { notes, length } = index.totals();
@@ -65,7 +67,8 @@ export class Matcher {
     const size = Math.max(POOL, wanted);
     this.match(this.best(this.#readRare(), size));
     this.#searchCommon(size);
-    if (closeness) this.match([...closeness.nearest(Math.max(P.nearest, wanted)).keys()].slice(0, 200));
+    const close = Math.max(NEAREST, wanted);
+    if (meaning) this.match(this.best(meaning.nearest(close, this.#matches.size > 0), close));
     this.pool = [...this.#matches.values()].sort(byDirect);
   }
 
@@ -127,7 +130,7 @@ export class Matcher {
     const left = this.#common.filter((clue) => !isSubject(clue.tag));
     for (let pass = 0; left.length > 0 && (pass < PASSES || this.#matches.size === 0); pass++) {
       const reach = left.reduce((sum, clue) => sum + clue.weight, 0);
-      if ([...this.#matches.values()].some((match) => match.direct - match.close >= reach)) return;
+      if ([...this.#matches.values()].some((match) => match.lexical >= reach)) return;
       const { tag } = left.shift()!;
       this.match(this.#index.bestHolders(tag, left.slice(0, PASS_WIDTH), size));
     }
@@ -156,8 +159,9 @@ export class Matcher {
         earnings[clues.length + term] = Math.max(earnings[clues.length + term]!, weight * named * named);
       }
     });
-    const { similarity, earned: close = 0 } = this.#closeness?.of(note) ?? {};
-    const direct = earnings.reduce((a, b) => a + b, close);
-    return { note, ...this.#index.identify(note), earnings, similarity, close, direct };
+    const close = this.#meaning?.of(note, earnings) ?? UNCOMPARED;
+    const lexical = earnings.reduce((a, b) => a + b, 0);
+    const direct = lexical + close.closeness * (this.#meaning?.worth ?? 0);
+    return { note, ...this.#index.identify(note), ...close, earnings, lexical, direct };
   }
 }

@@ -85,6 +85,6 @@ export function hop(
   // The end of an unbroken chain is let off, by the share of the question that it settles and if both links are strong.
   const completes = newTerms === open.length && before.via && via?.from === before.last;
   const weaker = Math.min(firstLink, strength);
-  const relief = completes ? Math.min(1, (2 * newTerms) / known.length + weaker * weaker * weaker) : 0;
+  const relief = completes ? Math.min(1, (2 * newTerms) / Math.max(1, known.length) + weaker * weaker * weaker) : 0;
   return { ...step, value: before.value + gain - cost * (1 - relief) };
 }

@@ -12,6 +12,9 @@ const WORTH = { pair: 0.4, unspacedPair: 0.8, part: 0.3, subject: 0.6, subjectRa
 /** Where a question's capitals show its names, its other words are discounted: as clues, on their own, as subjects. */
 const PLAIN = { weight: 0.7, alone: 0.5, subject: 0.3 };
 
+/** The content words of a short sentence. */
+const SHORT_NOTE = 5;
+
 export interface QuestionTerm {
   /** As in the question. */
   word: string;
@@ -45,6 +48,8 @@ export interface Question {
   /** First one for each term, then those for pairs, compounds and parts of words. */
   clues: WordClue[];
   subjects: SubjectClue[];
+  /** How short the notes are that it is put to: 1 for short sentences, and about 0.3 for paragraphs. */
+  brevity: number;
 }
 
 function isSpecific({ text, opensSentence, joined }: Word): boolean {
@@ -53,7 +58,7 @@ function isSpecific({ text, opensSentence, joined }: Word): boolean {
 
 export function parseQuestion(index: TagIndex, tagger: Tagger, text: string): Question {
   const { words, compounds } = scan(text);
-  const { notes } = index.totals();
+  const { notes, length } = index.totals();
   const cased = isCased(words);
   const plain = (word: Word): boolean => cased && !word.marked && !isUnspaced(word);
 
@@ -101,5 +106,6 @@ export function parseQuestion(index: TagIndex, tagger: Tagger, text: string): Qu
     addSubject(pair, [i - 1, i], 1);
   });
   for (const compound of compounds) place(tagger.compound(compound), 1, false);
-  return { terms, clues, subjects: [...subjects.values()] };
+  const brevity = length > SHORT_NOTE * notes ? Math.sqrt((SHORT_NOTE * notes) / length) : 1;
+  return { terms, clues, subjects: [...subjects.values()], brevity };
 }

@@ -1,29 +1,25 @@
 import type { Embedding } from "../model/index.ts";
 import type { NoteId, TagIndex } from "../store/index.ts";
-import { chainOf } from "./chain.ts";
 import type { Link } from "./links.ts";
 import { byAge, Matcher } from "./matcher.ts";
 import type { Match } from "./matcher.ts";
-import { Closeness } from "./meaning.ts";
-import { stepsOf } from "./path.ts";
+import { isLegible, Meaning } from "./meaning.ts";
+import { weigh } from "./odds.ts";
 import type { Path } from "./path.ts";
 import { parseQuestion } from "./question.ts";
 import type { QuestionTerm } from "./question.ts";
 import type { Tagger } from "./tagger.ts";
 import { walk } from "./walk.ts";
 
-/** A note scores what its best path is worth, plus this share of its own match. */
-const OWN_SHARE = 0.1;
-
-/** The best matches that follow the chain, whatever their paths. Else a wrong seed's neighbours would crowd them out. */
-const KEPT = { oneHop: 3, more: 2 };
+/** Notes that state one fact in turn ("Mary went to the hall", "to the garden") differ in cosine by less than this. */
+const ALIKE = 0.15;
 
 export interface RoutedNote {
   id: NoteId;
   at: number;
-  /** What notes are ranked by. */
+  /** What notes are ranked by, from 0 to 1. */
   score: number;
-  /** Its own match with the question, before any hop. */
+  /** Its own match with the question, by words and meaning, before any hop. */
   direct: number;
   /** Its cosine with the question. Absent if either has no vector, or the embedder cannot read the question. */
   similarity?: number;
@@ -36,10 +32,20 @@ export interface RoutedNote {
 export interface Route {
   /** The question's content words. */
   terms: QuestionTerm[];
-  /** Best first, starting with those of the chain. Empty when no note shares a content word with the question. */
+  /** Best first, starting with those of the chain. Empty when no note has a word of the question or is close to it. */
   notes: RoutedNote[];
-  /** The best path of the walk, first hop first. It is one note when no path does clearly better. */
+  /** The notes that the question most likely needs, first hop first. */
   chain: RoutedNote[];
+}
+
+/** Vectors know nothing of time. So the newest note that matches as `best` does gets a place, whatever its odds. */
+function latestLike(best: Match, pool: Match[], terms: QuestionTerm[]): Match[] {
+  const held = [...terms.keys()].filter((i) => best.earnings[i]! > 0);
+  const alike = pool.filter(
+    ({ similarity, cosine, earnings }) =>
+      similarity !== undefined && cosine > best.cosine - ALIKE && held.every((i) => earnings[i]! > 0),
+  );
+  return held.length > 0 ? alike.sort(byAge).slice(0, 1) : [];
 }
 
 /** The `k` notes most likely to answer the question. Replicas with the same fragments give the same route. */
@@ -47,41 +53,31 @@ export function route(index: TagIndex, tagger: Tagger, text: string, k: number, 
   return index.snapshot(() => {
     const question = parseQuestion(index, tagger, text);
     const { terms } = question;
-    const matcher = new Matcher(index, question, k, embedding && new Closeness(index, embedding));
+    const meaning = embedding && isLegible(text, embedding) ? new Meaning(index, question, embedding) : undefined;
+    const matcher = new Matcher(index, question, k, meaning);
     const paths = walk(index, question, matcher);
-    const [best] = paths;
-    if (!best) return { terms, notes: [], chain: [] };
+    if (paths.length === 0) return { terms, notes: [], chain: [] };
 
-    const routed = ({ last, via }: Path, score: number): RoutedNote => ({
+    const { chain, notes } = weigh(question, paths, meaning !== undefined);
+    const chanceOf = (match: Match): number => notes.get(match)!.chance;
+    const byChance = (a: Match, b: Match): number => chanceOf(b) - chanceOf(a) || byAge(a, b);
+    const ranked = [...notes.keys()].sort(byChance);
+    const front = chain.map(({ last }) => last).sort(byChance);
+    if (front.length === 1) {
+      const runnerUp = ranked.filter((match) => match !== front[0]).slice(0, 1);
+      front.push(...runnerUp, ...latestLike(front[0]!, matcher.pool, terms));
+    }
+    const order = [...new Set([...front, ...ranked])];
+    // Each place has the chance that is due to it, so scores fall even where a note was moved up.
+    const routed = ({ last, via }: Path): RoutedNote => ({
       id: last.id,
       at: last.at,
-      score,
+      score: chanceOf(ranked[order.indexOf(last)]!),
       direct: last.direct,
       similarity: last.similarity,
       matched: [...terms.keys()].filter((i) => last.earnings[i]! > 0),
       ...(via && { via: { from: via.from.id, link: via.link.kind } }),
     });
-    const singleOf = (match: Match): Path => paths.find((path) => !path.before && path.last === match)!;
-    const single = singleOf(matcher.pool[0]!);
-    const top = best.value + OWN_SHARE * single.last.direct;
-    const chain = chainOf(terms, paths, single).map((step) => routed(step, top));
-
-    const front = chain.toSorted((a, b) => b.direct - a.direct);
-    const seen = new Set(front.map((note) => note.id));
-    for (const match of matcher.pool.slice(0, chain.length === 1 ? KEPT.oneHop : KEPT.more)) {
-      if (!seen.has(match.id)) front.push(routed(singleOf(match), top));
-      seen.add(match.id);
-    }
-
-    const others: { note: RoutedNote; depth: number }[] = [];
-    for (const path of paths) {
-      stepsOf(path).forEach((step, depth) => {
-        if (!seen.has(step.last.id))
-          others.push({ note: routed(step, path.value + OWN_SHARE * step.last.direct), depth });
-        seen.add(step.last.id);
-      });
-    }
-    others.sort((a, b) => b.note.score - a.note.score || a.depth - b.depth || byAge(a.note, b.note));
-    return { terms, notes: [...front, ...others.map(({ note }) => note)].slice(0, k), chain };
+    return { terms, notes: order.slice(0, k).map((match) => routed(notes.get(match)!.step)), chain: chain.map(routed) };
   });
 }

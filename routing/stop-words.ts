@@ -15,3 +15,12 @@ const OTHER = `aber als auch auf aus bei dann das dass dem der des diese diesem 
 
 /** In lower case and with their accents, so that one language's stop word does not hide another's noun. */
 export const STOP_WORDS: ReadonlySet<string> = new Set(`${ENGLISH} ${OTHER}`.split(/\s+/));
+
+const [ENGLISH_WORDS, OTHER_WORDS] = [new Set(ENGLISH.split(/\s+/)), new Set(OTHER.split(/\s+/))];
+
+/** Whether its function words are rather those of another language than English. */
+export function isForeign(text: string): boolean {
+  const words = text.toLowerCase().match(/\p{L}+/gu) ?? [];
+  const count = (known: Set<string>): number => words.filter((word) => known.has(word)).length;
+  return count(OTHER_WORDS) >= Math.max(1, count(ENGLISH_WORDS));
+}
