@@ -1,9 +1,10 @@
 /** Moving notes without a relay: bundles, plain exports, and other folders. */
-import { createReadStream, realpathSync } from "node:fs";
+import { createReadStream } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { MasreadError } from "../errors.ts";
 import { DEFAULT_MODEL } from "../model/index.ts";
+import { realPath } from "../paths.ts";
 import type { CallOptions } from "../progress.ts";
 import { openStore, replaceWithStream, storeExists } from "../store/index.ts";
 import type { Store } from "../store/index.ts";
@@ -56,7 +57,7 @@ async function refuseForeign(path: string): Promise<void> {
 
 export async function exportTo({ store }: Replica, file: string, options: ExportOptions): Promise<ExportResult> {
   const path = resolve(file);
-  if (path.startsWith(store.folder + sep)) {
+  if (realPath(path).startsWith(realPath(store.folder) + sep)) {
     throw new MasreadError("INVALID_INPUT", "Export to a place outside the store's own folder.");
   }
   await refuseForeign(path);
@@ -93,7 +94,7 @@ async function unite(replica: Replica, other: Store, options: BlockOptions): Pro
 export async function merge(replica: Replica, folder: string, options: BlockOptions): Promise<MergeResult> {
   const path = storeExists(join(folder, STORE_NAME)) ? join(folder, STORE_NAME) : folder;
   if (!storeExists(path)) throw new MasreadError("INVALID_INPUT", `There is no store at ${resolve(folder)}.`);
-  if (replica.exists && realpathSync(path) === realpathSync(replica.path)) {
+  if (replica.exists && realPath(resolve(path)) === realPath(replica.path)) {
     throw new MasreadError("INVALID_INPUT", `${resolve(folder)} is this store itself.`);
   }
   const other = openStore(path, undefined, "file first");

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
-import { isAbsolute } from "node:path";
+import { rm } from "node:fs/promises";
+import { win32 } from "node:path";
 import { z } from "zod";
 import { codeOf, MasreadError } from "../errors.ts";
 import { DEFAULT_MODEL } from "../model/index.ts";
+import { move } from "../paths.ts";
 import { mendKey } from "../store/index.ts";
 import { adoptToken, joinStore, parseInvite } from "../sync/index.ts";
 import type { Invite, SyncReport } from "../sync/index.ts";
@@ -35,7 +36,8 @@ export interface JoinResult extends Totals {
 function modelFor(replica: Replica, { model, latentOnly }: Invite): string {
   const own = replica.exists ? replica.model : replica.chosenModel;
   if (own && own !== DEFAULT_MODEL && !latentOnly) return own;
-  return model && (latentOnly || !isAbsolute(model) || existsSync(model)) ? model : DEFAULT_MODEL;
+  // Windows' rule takes the absolute paths of every system.
+  return model && (latentOnly || !win32.isAbsolute(model) || existsSync(model)) ? model : DEFAULT_MODEL;
 }
 
 /**
@@ -57,15 +59,15 @@ async function supersede(replica: Replica, invite: Invite, options: JoinOptions)
     carried = reason
       ? { notes: 0, streams: 0, leftBehind: [{ what: "Everything", reason }] }
       : await carryInto(next, old, options);
+    await next.close();
+    replica.closeStore();
+    move(replica.path, path);
   } catch (error) {
     await next.close();
     await rm(building, { recursive: true, force: true });
     throw error;
   }
-  await next.close();
-  replica.closeStore();
-  await rename(replica.path, path);
-  await rename(building, replica.path);
+  move(building, replica.path);
   if (!empty) return { ...carried, path };
   await rm(path, { recursive: true });
   return undefined;

@@ -1,8 +1,9 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { MasreadError } from "../errors.ts";
 import { canonicalModel, DEFAULT_MODEL } from "../model/index.ts";
 import type { Engine } from "../model/index.ts";
+import { realPath } from "../paths.ts";
 import type { CallOptions } from "../progress.ts";
 import { Tagger } from "../routing/index.ts";
 import { openStore, storeExists } from "../store/index.ts";
@@ -66,7 +67,7 @@ export class Replica {
 
   /** The folder that files are named from. */
   get root(): string {
-    return this.exists ? realpathSync(dirname(this.path)) : dirname(this.path);
+    return realPath(dirname(this.path));
   }
 
   /** Throws `NO_STORE` if there is none. */

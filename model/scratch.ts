@@ -2,17 +2,9 @@ import { lstatSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { codeOf } from "../errors.ts";
+import { isRunning } from "./running.ts";
 
 const FOLDER_NAME = /^masread-scratch-(\d+)-\w{6}$/;
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) !== "ESRCH";
-  }
-}
 
 /** Removes the folders of this user's processes that died in the middle of a read. */
 export function sweepScratch(): void {

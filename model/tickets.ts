@@ -6,8 +6,8 @@ import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimes, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "../errors.ts";
 import { cacheFolder } from "./catalog.ts";
+import { isRunning } from "./running.ts";
 
 /** Only the next in line looks often, since each look takes a core from the model for a moment. */
 const LOOK_MS = { next: 4, later: 25 };
@@ -24,14 +24,6 @@ function ownCores(): bigint {
   const status = process.platform === "linux" ? readFileSync("/proc/self/status", "latin1") : "";
   const mask = BigInt(`0x${/^Cpus_allowed:\s*(\S+)/m.exec(status)?.[1]!.replaceAll(",", "") ?? "1"}`);
   return mask >> CORE_BITS ? (1n << CORE_BITS) - 1n : mask;
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
 }
 
 class Ticket {
@@ -61,7 +53,7 @@ class Ticket {
       if (name >= this.#name) return false;
       const path = join(this.#folder, name);
       const touched = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-      if (Math.abs(Date.now() - touched) < STALE_MS && isAlive(Number(name.split("-")[1]))) return true;
+      if (Math.abs(Date.now() - touched) < STALE_MS && isRunning(Number(name.split("-")[1]))) return true;
       rmSync(path, { force: true });
       return false;
     }).length;

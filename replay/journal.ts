@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { MasreadError } from "../errors.ts";
 import { lockPath } from "../lock.ts";
 import { cacheFolder } from "../model/index.ts";
+import { move } from "../paths.ts";
 
 /** By then the lock of a run that was killed is stale. */
 const LOCK_WAIT_MS = 12_000;
@@ -34,7 +35,7 @@ export class Journal {
     let json = await readFile(path, "utf8").catch(() => undefined);
     if (json === undefined) {
       await writeFile(`${path}.partial`, (json = JSON.stringify([await work()])), { flush: true });
-      await rename(`${path}.partial`, path);
+      move(`${path}.partial`, path);
     }
     return (JSON.parse(json) as [Result])[0];
   }

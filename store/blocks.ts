@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, damaged, unlessRefused } from "../errors.ts";
+import { move } from "../paths.ts";
 import type { Database } from "./database.ts";
 import { syncFolder } from "./durable.ts";
 import { FILES } from "./folder.ts";
@@ -132,7 +133,7 @@ export class Blocks {
     this.#db.write(() => {
       for (const { path, hash, note, model, size } of blocks) {
         if (!this.#db.value("SELECT live FROM notes WHERE id = ?", note)) continue;
-        renameSync(path, this.path(hash));
+        move(path, this.path(hash));
         this.#db.run("REPLACE INTO held_blocks VALUES (?, ?, ?, ?, ?)", hash, note, model, size, Date.now());
       }
       syncFolder(this.#folder);

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, createWriteStream, fsyncSync, openSync, renameSync, writeFileSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { closeSync, createWriteStream, fsyncSync, openSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { codeOf, MasreadError } from "../errors.ts";
+import { move } from "../paths.ts";
 
 /** Makes a rename into `folder` survive power loss. Windows cannot flush a folder, and NTFS journals renames. */
 export function syncFolder(folder: string): void {
@@ -11,6 +12,9 @@ export function syncFolder(folder: string): void {
   const descriptor = openSync(folder, "r");
   try {
     fsyncSync(descriptor);
+  } catch (error) {
+    // Nor can some network shares, and the folders that a virtual machine shares with its host.
+    if (!["EINVAL", "ENOTSUP"].includes(codeOf(error) ?? "")) throw error;
   } finally {
     closeSync(descriptor);
   }
@@ -19,7 +23,7 @@ export function syncFolder(folder: string): void {
 /** Writes a small private file, whole or not at all. The caller is its only writer, so one temporary name is enough. */
 export function replaceFile(path: string, content: string | Uint8Array): void {
   writeFileSync(`${path}.new`, content, { mode: 0o600, flush: true });
-  renameSync(`${path}.new`, path);
+  move(`${path}.new`, path);
   syncFolder(dirname(path));
 }
 
@@ -33,7 +37,7 @@ export async function replaceWithStream(
   try {
     const file = createWriteStream(partial, { mode: 0o600, flush: true });
     await pipeline(content, file, { signal });
-    await rename(partial, path);
+    move(partial, path);
     syncFolder(dirname(path));
     return file.bytesWritten;
   } catch (cause) {

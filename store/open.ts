@@ -15,7 +15,7 @@ import { chosenIn, renewSpare, spareIsStale } from "./spare.ts";
 import { Store } from "./store.ts";
 
 /** What a store's folder may hold before its database exists. */
-const OWN_FILE = /^(store\.db.*|key|key\.new|\.gitignore|\.DS_Store|lost\+found)$/;
+const OWN_FILE = /^(store\.db.*|key|key\.new|\.gitignore|\.DS_Store|Thumbs\.db|desktop\.ini|lost\+found)$/;
 
 /** What a new store starts with. */
 export type Founding = Partial<Pick<SettingValues, "latentOnly" | "meaning" | "model" | "diskBudget">> & {

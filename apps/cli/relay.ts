@@ -7,7 +7,7 @@ import type { RelayOptions } from "../../memory/index.ts";
 import { examples } from "./options.ts";
 import { print, say } from "./output.ts";
 import { watched } from "./run.ts";
-import { byteCount, portNumber, wholeNumber } from "./values.ts";
+import { byteCount, folderPath, portNumber, wholeNumber } from "./values.ts";
 
 interface RelayFlags extends Pick<RelayOptions, "port" | "host" | "data" | "postgres" | "s3"> {
   tlsCert?: string;
@@ -35,7 +35,7 @@ export function registerRelay(program: Command): void {
     .description("run a server that stores and forwards sealed fragments; it needs no key and no model")
     .option("--port <port>", "0 takes any free one (default: 8787)", portNumber)
     .option("--host <host>", "the address to listen on (default: 127.0.0.1)")
-    .option("--data <dir>", "the folder for its database and blocks")
+    .option("--data <dir>", "the folder for its database and blocks", folderPath)
     .option("--postgres <url>", "keep fragments in PostgreSQL; goes with --s3")
     .option("--s3 <url>", "keep blocks at this endpoint, bucket and prefix")
     .option("--tls-cert <file>", "serve HTTPS with this certificate, in PEM")

@@ -1,13 +1,12 @@
 /** `mcp` and `ui`. Their libraries load only when one of them runs. */
 import type { Command } from "commander";
 import { once } from "node:events";
-import { homedir } from "node:os";
 import { MasreadError } from "../../errors.ts";
 import type { Desk } from "../mcp/index.ts";
 import { examples, withModel } from "./options.ts";
 import { print, say } from "./output.ts";
 import { watched } from "./run.ts";
-import { duration, portNumber } from "./values.ts";
+import { duration, folderPath, portNumber } from "./values.ts";
 
 const MCP_PORT = 8788;
 
@@ -41,10 +40,7 @@ function withTerms(command: Command): Command {
 function atDesk(flags: Flags, create: boolean, work: (desk: Desk, stop: AbortSignal) => Promise<void>): Promise<void> {
   return watched(async ({ signal }) => {
     const { Desk } = await import("../mcp/index.ts");
-    // A client's settings pass through no shell, and a folder named "~" is never what is meant.
-    const path = (flags.store ?? (process.env["MASREAD_STORE"] || undefined))?.replace(/^~(?=[\\/]|$)/, () =>
-      homedir(),
-    );
+    const path = flags.store ?? (folderPath(process.env["MASREAD_STORE"] ?? "") || undefined);
     const { deadline: deadlineMs, idle: idleMs } = flags;
     const desk = await Desk.open({ ...flags, path, deadlineMs, idleMs, create: false, log: say });
     try {

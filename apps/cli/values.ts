@@ -1,5 +1,6 @@
 /** From the text of an argument to the value that the library takes. */
 import { InvalidArgumentError } from "commander";
+import { homedir } from "node:os";
 
 export function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
@@ -23,6 +24,11 @@ export function duration(text: string): number {
   const [, amount, unit] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)$/i.exec(text) ?? [];
   if (!amount) throw new InvalidArgumentError("Give a time with its unit, such as 30s, 10m or 2h.");
   return Math.round(Number(amount) * units[unit!.toLowerCase()]!);
+}
+
+/** Windows' shells and the settings of an MCP client leave `~` as it is, and a folder of that name is never what is meant. */
+export function folderPath(text: string): string {
+  return text.replace(/^~(?=[\\/]|$)/, () => homedir());
 }
 
 /** For an option that may be given more than once. */

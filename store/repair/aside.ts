@@ -1,6 +1,7 @@
 /** A repair deletes nothing that it cannot make again. What it takes out of a store waits here. */
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { move } from "../../paths.ts";
 import { FILES } from "../folder.ts";
 
 /** Of the repair that is under way, or was cut short. */
@@ -14,7 +15,7 @@ export function makePending(folder: string): string {
 /** Gives the pending folder a name of its own. */
 export function shelvePending(folder: string): string {
   const shelved = join(folder, FILES.damaged, new Date().toISOString().replace(/\D/g, ""));
-  renameSync(makePending(folder), shelved);
+  move(makePending(folder), shelved);
   return shelved;
 }
 

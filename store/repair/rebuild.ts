@@ -3,10 +3,11 @@
  * checks. The old one is moved away first, so that no other process can add to it unnoticed. A rebuild that fails puts
  * it back, and one that is killed is taken up by the next.
  */
-import { appendFileSync, existsSync, renameSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { unlessDamaged } from "../../errors.ts";
+import { move } from "../../paths.ts";
 import type { CallOptions } from "../../progress.ts";
 import { Database } from "../database.ts";
 import { syncFolder } from "../durable.ts";
@@ -29,7 +30,7 @@ const DATABASE_FILES = [FILES.database, FILES.log, FILES.logIndex, FILES.keptLog
 const BATCH_BYTES = 2 ** 20;
 
 function moveAll(names: string[], from: string, to: string): void {
-  for (const name of names) if (existsSync(join(from, name))) renameSync(join(from, name), join(to, name));
+  for (const name of names) if (existsSync(join(from, name))) move(join(from, name), join(to, name));
   syncFolder(to);
 }
 
@@ -58,7 +59,7 @@ export async function rebuildDatabase(folder: string, keys: Keys, options: CallO
     moveAll(DATABASE_FILES.toReversed(), aside, folder);
     throw error;
   }
-  renameSync(next, path);
+  move(next, path);
   syncFolder(folder);
   return lost;
 }
@@ -102,7 +103,7 @@ function retireRoll(folder: string): boolean {
   const roll = bytesOnDisk(path);
   const entries = roll.subarray(0, roll.length - (roll.length % ENTRY_BYTES));
   if (existsSync(former)) appendFileSync(former, entries, { flush: true });
-  else if (entries.length > 0) renameSync(path, former);
+  else if (entries.length > 0) move(path, former);
   rmSync(path, { force: true });
   return existsSync(former);
 }

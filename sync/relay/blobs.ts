@@ -1,6 +1,7 @@
-import { mkdir, open, rename, rm } from "node:fs/promises";
+import { mkdir, open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { codeOf } from "../../errors.ts";
+import { move } from "../../paths.ts";
 import { sizeOnDisk, syncFolder } from "../../store/index.ts";
 import type { BlobHash } from "../../store/index.ts";
 import type { ByteStream } from "../protocol.ts";
@@ -22,7 +23,7 @@ export function fileBlobs(root: string): Blobs {
     async put(store, hash, path) {
       const folder = dirname(pathOf(store, hash));
       const made = await mkdir(folder, { recursive: true, mode: 0o700 });
-      await rename(path, pathOf(store, hash));
+      move(path, pathOf(store, hash));
       for (const changed of made ? [folder, dirname(folder), root] : [folder]) syncFolder(changed);
     },
     has: async (store, hash) => sizeOnDisk(pathOf(store, hash)) > 0,

@@ -1,8 +1,9 @@
 /** Brings files into the store, so that adding a changed file again replaces what changed. */
 import { createHash } from "node:crypto";
-import { realpathSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { MasreadError } from "../../errors.ts";
+import { realPath } from "../../paths.ts";
 import type { NoteId } from "../../store/index.ts";
 import { readNoteFile } from "../files/index.ts";
 import type { NoteFile } from "../files/index.ts";
@@ -56,7 +57,9 @@ export async function checkFile(path: string, defaults: Defaults, signal?: Abort
 
 /** A file's path from `root`, the same on every system and by whichever linked folder it was reached. */
 export function fileNameOf(path: string, root: string): string {
-  const real = join(realpathSync(dirname(path)), basename(path));
+  // A link to a file goes by its own name.
+  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  const real = isLink ? join(realPath(dirname(path)), basename(path)) : realPath(path);
   return relative(root, real).split(sep).join("/").normalize();
 }
 
