@@ -59,6 +59,9 @@ export function newerFormat(what: string, format: number | string): MasreadError
   return new MasreadError("NEWER_FORMAT", `${what} has format ${format}, which needs a later masread.`);
 }
 
+const FOLDER_ADVICE =
+  "Make it writable, or name another folder: --store for a store, MASREAD_CACHE for models, TMPDIR for temporary files.";
+
 export function toMasreadError(cause: unknown): MasreadError {
   if (cause instanceof MasreadError) return cause;
   const code = codeOf(cause) ?? "";
@@ -68,6 +71,17 @@ export function toMasreadError(cause: unknown): MasreadError {
   // SQLite reports that it could not grow the index of its log as an I/O error.
   if (["ENOSPC", "EDQUOT", "EFBIG", "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE"].includes(code)) {
     return new MasreadError("DISK_FULL", "The disk is full. What was already stored is kept.", { cause });
+  }
+  if (["EACCES", "EPERM", "EROFS"].includes(code) && cause instanceof Error && "path" in cause) {
+    const why = code === "EROFS" ? "its file system is read-only" : "it is read-only, or closed to this user";
+    return new MasreadError("FAILED", `Cannot use ${String(cause.path)}: ${why}. ${FOLDER_ADVICE}`, { cause });
+  }
+  if (/^SQLITE_(READONLY|CANTOPEN)/.test(code)) {
+    const why = `The store's database is read-only, or closed to this user (${messageOf(cause)}).`;
+    return new MasreadError("FAILED", `${why} Make its files writable, or work on a copy of its folder.`, { cause });
+  }
+  if (["ENOMEM", "SQLITE_NOMEM"].includes(code) || messageOf(cause) === "Array buffer allocation failed") {
+    return new MasreadError("FAILED", "There is too little memory. Free some, or raise the limit.", { cause });
   }
   if (code.startsWith("SQLITE_CORRUPT") || code === "SQLITE_NOTADB") {
     return damaged(`The store's database is damaged (${messageOf(cause)}).`, cause);

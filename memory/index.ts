@@ -2,6 +2,7 @@ export { READ_MODES } from "../reader/index.ts";
 export type { ReadMode, Readout, Step, Trace } from "../reader/index.ts";
 export type { AddOptions, AddResult } from "./add.ts";
 export type { AskOptions, AskResult, RecallOptions, RecallResult } from "./ask.ts";
+export type { Check, DoctorResult } from "./doctor.ts";
 export type { EncodeOptions, EncodeResult, Estimate } from "./encode.ts";
 export type { AddInput, FilesInput, NoteInput } from "./input.ts";
 export { openMemory } from "./memory.ts";

@@ -12,6 +12,8 @@ import { Calls } from "./calls.ts";
 import type { MemoryOptions } from "./calls.ts";
 import { count, overlap } from "./counts.ts";
 import type { CountResult, GroupOptions, OverlapResult } from "./counts.ts";
+import { doctor } from "./doctor.ts";
+import type { DoctorResult } from "./doctor.ts";
 import { download, encode } from "./encode.ts";
 import type { EncodeOptions, EncodeResult } from "./encode.ts";
 import { exportTo, importFrom, merge } from "./exchange.ts";
@@ -146,6 +148,11 @@ export class Memory {
 
   status(): Promise<StatusResult> {
     return this.#calls.run((replica) => status(replica, this.#calls.background?.error?.message));
+  }
+
+  /** Checks the install, the folders, the memory and the network. What fails is reported in the result, not thrown. */
+  doctor(options: CallOptions = {}): Promise<DoctorResult> {
+    return this.#calls.run((replica) => doctor(replica, options));
   }
 
   activity(): Promise<Activity> {

@@ -10,6 +10,8 @@ export interface CatalogModel {
   files: Record<string, string>;
   /** SHA-256 of the imported file. Stored blocks are tied to it, so the import must never give other bytes. */
   gguf: string;
+  /** Roughly. The cache holds both during the import. */
+  bytes: { published: number; imported: number };
 }
 
 const TOKENIZER = {
@@ -28,6 +30,7 @@ export const CATALOG = new Map<string, CatalogModel>(
         "model.safetensors": "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",
       },
       gguf: "5702ab8853002700fb838ba10ca04e5e69eab83066158e6888ab5720db6eb637",
+      bytes: { published: 271e6, imported: 145e6 },
     },
     "smollm2-360m": {
       repository: "HuggingFaceTB/SmolLM2-360M-Instruct",
@@ -38,6 +41,7 @@ export const CATALOG = new Map<string, CatalogModel>(
         "model.safetensors": "e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e",
       },
       gguf: "f90b96c6d2341249acf21d193da36eb7b968adce1655d59bcb603f959b404201",
+      bytes: { published: 726e6, imported: 386e6 },
     },
     "smollm2-1.7b": {
       repository: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
@@ -48,6 +52,7 @@ export const CATALOG = new Map<string, CatalogModel>(
         "model.safetensors": "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8",
       },
       gguf: "939e8c7ab3bed066ff9efe88eb9f5961d34225c1a200f0bcf4f7087633986b12",
+      bytes: { published: 3425e6, imported: 1015e6 },
     },
   } satisfies Record<string, CatalogModel>),
 );
@@ -68,6 +73,7 @@ export const EMBEDDER = {
     "model.safetensors": "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
   },
   gguf: "689d1f7445b9f0e7af17256366ca27f6d23c86952edef2feed64f50025eed6e3",
+  bytes: { published: 91e6, imported: 25e6 },
 } as const;
 
 /** What is pinned of a language model of the catalog, or of the embedder. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { rm } from "node:fs/promises";
-import { MasreadError } from "../errors.ts";
+import { codeOf, MasreadError, messageOf } from "../errors.ts";
 import type { CallOptions } from "../progress.ts";
 import type { CatalogModel } from "./catalog.ts";
 
@@ -11,16 +11,19 @@ function hubEndpoint(): string {
   return (process.env["HF_ENDPOINT"] || "https://huggingface.co").replace(/\/*$/, "/");
 }
 
-/** The downloader retries a dead network 150 times, for some twelve minutes. One plain request fails at once. */
-async function requireHub(signal: AbortSignal | undefined): Promise<void> {
+/** The downloader retries a dead network 150 times, for some twelve minutes. One plain request fails at once. Returns the hub's URL. */
+export async function requireHub(signal: AbortSignal | undefined): Promise<string> {
   const timeout = AbortSignal.timeout(REACH_TIMEOUT_MS);
-  await fetch(hubEndpoint(), { method: "HEAD", signal: AbortSignal.any(signal ? [signal, timeout] : [timeout]) }).catch(
-    (cause: unknown) => {
-      signal?.throwIfAborted();
-      const advice = "Check the network, set HF_ENDPOINT to a mirror, or name a local GGUF file as the model.";
-      throw new MasreadError("MODEL_UNAVAILABLE", `${hubEndpoint()} cannot be reached. ${advice}`, { cause });
-    },
-  );
+  try {
+    await fetch(hubEndpoint(), { method: "HEAD", signal: AbortSignal.any(signal ? [signal, timeout] : [timeout]) });
+    return hubEndpoint();
+  } catch (cause) {
+    signal?.throwIfAborted();
+    // All that fetch says itself is "fetch failed".
+    const why = codeOf((cause as Error).cause) ?? messageOf(cause);
+    const advice = "Check the network, set HF_ENDPOINT to a mirror, or name a local GGUF file as the model.";
+    throw new MasreadError("MODEL_UNAVAILABLE", `${hubEndpoint()} cannot be reached (${why}). ${advice}`, { cause });
+  }
 }
 
 export async function hashFile(path: string, signal?: AbortSignal): Promise<string> {

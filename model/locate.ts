@@ -1,15 +1,17 @@
 /** From a model's name to a GGUF file on this machine, and the hash of its weights. */
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm, stat } from "node:fs/promises";
 import { basename, isAbsolute, join } from "node:path";
-import { MasreadError, messageOf, toMasreadError } from "../errors.ts";
+import { MasreadError, toMasreadError } from "../errors.ts";
 import { lockPath } from "../lock.ts";
+import { move } from "../paths.ts";
 import type { CallOptions } from "../progress.ts";
 import { cacheFolder, pinned } from "./catalog.ts";
 import type { CatalogModel } from "./catalog.ts";
 import { downloadPublished, downloadUri, findUri, hashFile } from "./download.ts";
 import { importModel } from "./import/index.ts";
+import { keep } from "./keep.ts";
 import { fingerprintOf } from "./recipe.ts";
 
 export interface ModelFile {
@@ -54,7 +56,7 @@ export async function fetchModel(model: string, options: CallOptions = {}): Prom
   } catch (cause) {
     const error = toMasreadError(cause);
     if (error.code !== "FAILED") throw error;
-    throw new MasreadError("MODEL_UNAVAILABLE", `Cannot get the model ${model}: ${messageOf(cause)}`, { cause });
+    throw new MasreadError("MODEL_UNAVAILABLE", `Cannot get the model ${model}: ${error.message}`, { cause });
   }
 }
 
@@ -67,7 +69,7 @@ async function install(name: string, entry: CatalogModel, options: CallOptions):
   if (hash !== entry.gguf) {
     throw new MasreadError("MODEL_UNAVAILABLE", `Importing ${name} gave the hash ${hash}, not the pinned one.`);
   }
-  await rename(imported, importedPath(name, entry));
+  move(imported, importedPath(name, entry));
   await rm(workshop, { recursive: true });
 }
 
@@ -91,12 +93,11 @@ async function hashWeights(path: string): Promise<string> {
   const split = /^(.*-)\d{5}(-of-(\d{5})\.gguf)$/.exec(path);
   const part = (_: unknown, i: number): string => `${split![1]}${String(i + 1).padStart(5, "0")}${split![2]}`;
   const hashes: string[] = [];
-  await mkdir(join(cacheFolder(), "hashes"), { recursive: true });
   for (const file of split ? Array.from({ length: Number(split[3]) }, part) : [path]) {
     const { size, mtimeMs, ctimeMs, ino } = await stat(file);
     const memo = join(cacheFolder(), "hashes", shortHash(JSON.stringify([file, size, mtimeMs, ctimeMs, ino])));
     let hash = await readFile(memo, "utf8").catch(() => "");
-    if (hash.length !== 64) await writeFile(memo, (hash = await hashFile(file)));
+    if (hash.length !== 64) await keep(memo, (hash = await hashFile(file)));
     hashes.push(hash);
   }
   return hashes.length === 1 ? hashes[0]! : shortHash(hashes.join());

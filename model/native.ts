@@ -1,11 +1,16 @@
-import { availableParallelism } from "node:os";
 import type { Llama, LlamaModel } from "node-llama-cpp";
+import { stat } from "node:fs/promises";
+import { availableParallelism } from "node:os";
 import { MasreadError, messageOf } from "../errors.ts";
 import type { ModelFile } from "./locate.ts";
+import { requireRoom, tooLittleMemory } from "./room.ts";
 
 let backend: Promise<Llama> | undefined;
 /** llama.cpp gives the reason for a failure only in its log. */
 let lastComplaint = "";
+
+const OUT_OF_MEMORY =
+  /(cannot|failed to|unable to) allocate|bad_alloc|(insufficient|not enough|out of) (memory|V?RAM)/i;
 
 /** One llama.cpp for the process, on a GPU if there is one. It never builds from source, and never prints. */
 async function startBackend(): Promise<Llama> {
@@ -19,6 +24,21 @@ async function startBackend(): Promise<Llama> {
   // The default is at least four threads, and more threads than cores are many times slower.
   llama.maxThreads = Math.max(1, Math.min(llama.cpuMathCores, availableParallelism()));
   return llama;
+}
+
+function sharedBackend(): Promise<Llama> {
+  return (backend ??= startBackend().catch((cause: unknown) => {
+    backend = undefined;
+    const why = `llama.cpp has no binary that loads on this ${process.platform} ${process.arch} (${messageOf(cause)}).`;
+    const advice =
+      "Install masread again without --omit=optional, or compile one: `npx node-llama-cpp source download`.";
+    throw new MasreadError("MODEL_UNAVAILABLE", `${why} ${advice}`, { cause });
+  }));
+}
+
+export async function describeBackend(): Promise<{ gpu: string | false; threads: number }> {
+  const { gpu, maxThreads } = await sharedBackend();
+  return { gpu, threads: maxThreads };
 }
 
 /** A block stands for its text only if every layer keeps a cell for every token. */
@@ -39,15 +59,13 @@ async function requireFullAttention({ name, path }: ModelFile, llama: Llama): Pr
 async function withUsable<Result>(file: ModelFile, work: (llama: Llama) => Promise<Result>): Promise<Result> {
   lastComplaint = "";
   try {
-    const llama = await (backend ??= startBackend().catch((error: unknown) => {
-      backend = undefined;
-      throw error;
-    }));
+    const llama = await sharedBackend();
     await requireFullAttention(file, llama);
     return await work(llama);
   } catch (cause) {
     if (cause instanceof MasreadError) throw cause;
     const reason = `${messageOf(cause)} ${lastComplaint}`.trim();
+    if (OUT_OF_MEMORY.test(reason)) throw tooLittleMemory(`${file.name} could not be loaded (${reason})`, cause);
     throw new MasreadError("MODEL_UNAVAILABLE", `Cannot load the model ${file.path}: ${reason}`, { cause });
   }
 }
@@ -57,5 +75,8 @@ export function checkWeights(file: ModelFile): Promise<void> {
 }
 
 export function loadWeights(file: ModelFile): Promise<LlamaModel> {
-  return withUsable(file, (llama) => llama.loadModel({ modelPath: file.path }));
+  return withUsable(file, async (llama) => {
+    if (!llama.gpu) requireRoom(file.name, (await stat(file.path)).size);
+    return llama.loadModel({ modelPath: file.path });
+  });
 }

@@ -1,11 +1,12 @@
 /** The cells of the prompt prefix take seconds to compute and never change, so they are kept in the user's cache. */
-import { createHash, randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
 import type { Token } from "node-llama-cpp";
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { cacheFolder } from "./catalog.ts";
 import { parseState, stateOf } from "./cells.ts";
 import type { Cells } from "./cells.ts";
+import { keep } from "./keep.ts";
 import type { Sequence } from "./sequence.ts";
 
 const CHECKSUM_BYTES = 32;
@@ -25,10 +26,6 @@ export async function prefixCells(sequence: Sequence, fingerprint: string, token
   await sequence.feed(tokens, 0);
   const cells = await sequence.cells(0);
   const pieces = stateOf([cells]);
-  const temporary = `${path}.${randomUUID()}`;
-  await mkdir(dirname(path), { recursive: true });
-  await writeFile(temporary, [checksum(pieces), ...pieces])
-    .then(() => rename(temporary, path))
-    .finally(() => rm(temporary, { force: true }));
+  await keep(path, [checksum(pieces), ...pieces]);
   return cells;
 }

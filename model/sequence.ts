@@ -3,6 +3,7 @@ import type { LlamaContextSequence, LlamaModel, Token } from "node-llama-cpp";
 import { MasreadError } from "../errors.ts";
 import { parseState, stateOf } from "./cells.ts";
 import type { Cells } from "./cells.ts";
+import { tooLittleMemory } from "./room.ts";
 import { withScratchFile } from "./scratch.ts";
 
 /** A context takes its memory at once (200 kB a cell on the default model), so it starts small and grows in steps. */
@@ -67,13 +68,15 @@ export class Sequence {
     if (this.#sequence && cells < this.#sequence.contextSize) return this.#sequence;
     await this.#sequence?.context.dispose();
     this.#sequence = this.#base = undefined;
-    const context = await this.#model.createContext({
-      contextSize: Math.min(limit, CONTEXT_STEP * Math.ceil((cells + 1) / CONTEXT_STEP)),
-      // Left to itself it varies by machine, and changes the layout of the values.
-      flashAttention: true,
-      batchSize: 2 * BATCH_TOKENS,
-      threads: this.#model.llama.maxThreads,
-    });
+    const context = await this.#model
+      .createContext({
+        contextSize: Math.min(limit, CONTEXT_STEP * Math.ceil((cells + 1) / CONTEXT_STEP)),
+        // Left to itself it varies by machine, and changes the layout of the values.
+        flashAttention: true,
+        batchSize: 2 * BATCH_TOKENS,
+        threads: this.#model.llama.maxThreads,
+      })
+      .catch((cause: unknown) => Promise.reject(tooLittleMemory(`no context of ${cells} tokens could be made`, cause)));
     return (this.#sequence = context.getSequence());
   }
 

@@ -1,11 +1,20 @@
-import Sqlite from "better-sqlite3";
-import { statSync } from "node:fs";
+import type Sqlite from "better-sqlite3";
+import { accessSync, constants, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { codeOf, MasreadError, newerFormat } from "../errors.ts";
+import { connect } from "./sqlite.ts";
 
 type Value = string | number | Uint8Array | null;
 
 /** Longer than any transaction of ours, an index rebuild aside. */
 const BUSY_TIMEOUT_MS = 120_000;
+
+export function sqliteVersion(): string {
+  const connection = connect(":memory:");
+  const version = connection.prepare("SELECT sqlite_version()").pluck().get() as string;
+  connection.close();
+  return version;
+}
 
 /** One SQLite connection: durable commits, overwritten deletions, and statements prepared once. */
 export class Database {
@@ -16,16 +25,19 @@ export class Database {
 
   /** `format` is the highest `user_version` that the caller understands. A higher one is refused before any write. */
   constructor(path: string, format: number) {
-    this.#connection = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
+    this.#connection = connect(path, { timeout: BUSY_TIMEOUT_MS });
     this.#inode = this.#inodeAtPath;
     try {
       const found = this.format;
       if (found > format) throw newerFormat(path, found);
       this.#useWriteAheadLog();
       this.exec("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -48000");
-      this.exec("PRAGMA cell_size_check = ON");
+      // On macOS, a plain fsync leaves the data in the drive's cache. Node's own flush does this already.
+      this.exec("PRAGMA fullfsync = ON; PRAGMA cell_size_check = ON");
     } catch (error) {
       this.close();
+      // Even a read writes beside the database. SQLite does not say which folder refuses that, and this does.
+      if (/^SQLITE_(READONLY|CANTOPEN)/.test(codeOf(error) ?? "")) accessSync(dirname(path), constants.W_OK);
       throw error;
     }
   }

@@ -1,5 +1,5 @@
 export type { HeldBlock } from "./blocks.ts";
-export { Database } from "./database.ts";
+export { Database, sqliteVersion } from "./database.ts";
 export { replaceFile, replaceWithStream, syncFolder } from "./durable.ts";
 export type { Filter } from "./filter.ts";
 export { FILES, sizeOnDisk, storeExists } from "./folder.ts";

@@ -9,7 +9,7 @@ export { mergeStores } from "./merge.ts";
 export { pullAgain, syncOnce } from "./once.ts";
 export type { SyncOptions, SyncReport } from "./once.ts";
 export type { Relay, RelayOptions } from "./relay/start.ts";
-export { remoteOf } from "./remote.ts";
+export { reachRelay, remoteOf } from "./remote.ts";
 export { createInvite, listInvites, revokeInvite } from "./tokens.ts";
 export type { InviteOptions } from "./tokens.ts";
 export type { Intake, Moved, Refusal, TransferOptions } from "./transfer.ts";

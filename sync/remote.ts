@@ -7,6 +7,7 @@ import type { Role } from "./protocol.ts";
 import { cleanToken, isLoopback, tokenHashOf } from "./wire.ts";
 
 const TOKEN_PURPOSE = "relay token";
+const REACH_MS = 10_000;
 
 export interface Remote {
   url: string;
@@ -52,6 +53,13 @@ export function remoteOf({
 
 export function peerOf(store: Store, { url, token }: Remote, signal?: AbortSignal, idleMs?: number): HttpPeer {
   return new HttpPeer({ url, token, storeId: store.keys.id, signal, idleMs });
+}
+
+/** Resolves with the URL of the replica's relay, if that answers and takes its token. */
+export async function reachRelay(store: Store, { signal }: Pick<RemoteOptions, "signal">): Promise<string> {
+  const remote = await resolveRemote(store, {});
+  await peerOf(store, remote, signal, REACH_MS).call("lacking", []);
+  return remote.url;
 }
 
 /** One spelling for each relay. A URL that is refused is not quoted, since it may hold a secret. */

@@ -10,6 +10,7 @@ import { checkFragment, findDamage, openStore, problemsOf } from "../store/index
 import type { Founding, Store } from "../store/index.ts";
 
 export const MODEL = "smollm2-135m";
+export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
 export const BUILT_LIBRARY = new URL("../dist/index.js", import.meta.url).href;
 export const BUILT_CLI = fileURLToPath(new URL("../dist/apps/cli/main.js", import.meta.url));
 
@@ -63,14 +64,17 @@ export function flipByte(path: string, at = 40) {
   writeFileSync(path, bytes);
 }
 
-export function runNode(args: string[], { cwd = tmpdir(), input = "", env = {} } = {}) {
+export function runProgram(file: string, args: string[], { cwd = tmpdir(), input = "", env = {} } = {}) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    const child = execFile(process.execPath, args, { cwd, env: { ...process.env, ...env } }, (_, stdout, stderr) =>
+    const child = execFile(file, args, { cwd, env: { ...process.env, ...env } }, (_, stdout, stderr) =>
       resolve({ code: child.exitCode ?? -1, stdout, stderr }),
     );
     child.stdin!.end(input);
   });
 }
+
+export const runNode = (args: string[], options?: Parameters<typeof runProgram>[2]) =>
+  runProgram(process.execPath, args, options);
 
 /** The built command, run in `cwd`. */
 export function commandIn(cwd: string, env: Record<string, string> = {}) {

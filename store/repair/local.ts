@@ -1,9 +1,9 @@
 /** What the fragments do not say, or may no longer say, as far as SQLite can still read it from a damaged database. */
-import Sqlite from "better-sqlite3";
 import { join } from "node:path";
 import { z } from "zod";
 import { FILES, sizeOnDisk } from "../folder.ts";
 import { BlobHash, NoteId } from "../ids.ts";
+import { connect } from "../sqlite.ts";
 
 const Setting = z.object({ name: z.string(), value: z.string() });
 const Origin = z.object({ origin: z.string(), note: NoteId });
@@ -22,7 +22,7 @@ export function readLocal(folder: string): Local {
   const path = join(folder, FILES.database);
   // SQLite deletes the log of an empty database.
   if (sizeOnDisk(path) === 0) return {};
-  const db = new Sqlite(path, { readonly: true });
+  const db = connect(path, { readonly: true });
   const rows = <Row>(schema: z.ZodType<Row>, sql: string): Row[] | undefined => {
     try {
       // With this, SQLite passes over a damaged schema, and reads a file that is shorter than its header says.

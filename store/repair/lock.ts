@@ -1,11 +1,11 @@
-import Sqlite from "better-sqlite3";
 import { join } from "node:path";
 import { codeOf, MasreadError } from "../../errors.ts";
 import { FILES } from "../folder.ts";
+import { connect } from "../sqlite.ts";
 
 /** A repair may hold up the event loop for minutes, so its lock is the system's, which needs no heartbeat. */
 export async function repairingAlone<Result>(folder: string, work: () => Promise<Result>): Promise<Result> {
-  const lock = new Sqlite(join(folder, FILES.repairLock), { timeout: 0 });
+  const lock = connect(join(folder, FILES.repairLock), { timeout: 0 });
   try {
     try {
       lock.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
