@@ -10,7 +10,7 @@ import { examples, withEncoding, withModel } from "./options.ts";
 import { plural, say } from "./output.ts";
 import { run } from "./run.ts";
 import { collect } from "./values.ts";
-import { indent, reportDeferred } from "./views.ts";
+import { EXIT, indent, reportDeferred } from "./views.ts";
 
 /** More ids than this are of use only to a program, which has `--json`. */
 const IDS_SHOWN = 20;
@@ -132,5 +132,6 @@ export function registerWrite(program: Command): void {
         ],
       );
       if (wordsOnlyBecause) say(`No vectors were made. ${wordsOnlyBecause}`);
+      if (wordsOnlyBecause && !blocks) process.exitCode = EXIT.failed;
     });
 }

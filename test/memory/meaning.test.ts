@@ -3,6 +3,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import type { Memory, RecallOptions } from "../../index.ts";
+import { EMBEDDER, loadEmbedder } from "../../model/index.ts";
 import type { NoteId, Store } from "../../store/index.ts";
 import { bytesUnder, commandIn, deliver, tempFolder, tempMemory, tempReplica, tempStore } from "../fixtures.ts";
 
@@ -34,6 +35,42 @@ describe("routing by meaning", () => {
     await memory.add(["打印机坏了", "Der Drucker im zweiten Stock funktioniert nicht", "Принтер сломался"], DEFER);
     for (const question of ["鲸鱼吃磷虾", "Welche Farbe haben reife Bananen?", "Какого цвета бананы?"])
       expect(await recalled(memory, question)).toEqual([]);
+  });
+
+  test("tells look-alikes apart by their names and numbers", async () => {
+    const memory = await tempMemory();
+    const invoices = ["card", "cheque", "wire", "cash"].map((way, i) => `invoice ${4400 + i} was settled by ${way}`);
+    const facts = [
+      ["vorath", "kelendb"],
+      ["quilmo", "munosdb"],
+      ["tazrik", "fendb"],
+    ].flatMap(([service, database], i) => [
+      `the ${service} service stores its orders in the ${database} database`,
+      `the ${database} database listens on port ${7000 + i}`,
+    ]);
+    await memory.add([...invoices, ...facts], DEFER);
+    expect((await recalled(memory, "did we use a credit card for invoice 4402?"))[0]).toBe(invoices[2]);
+    const hops = await recalled(memory, "which port does the database of the vorath service listen on?", { k: 2 });
+    expect(new Set(hops)).toEqual(new Set(facts.slice(0, 2)));
+  });
+
+  test("keeps the newest of several like notes near the top", async () => {
+    const memory = await tempMemory();
+    const places = ["hallway", "office", "kitchen", "bedroom", "garden", "cellar", "attic"];
+    await memory.add(
+      places.map((place) => `Mary is in the ${place}.`),
+      DEFER,
+    );
+    await memory.add("Mary travelled to the bathroom.", DEFER);
+    expect(await recalled(memory, "Where is Mary?", { k: 3 })).toContain("Mary travelled to the bathroom.");
+  });
+
+  test("lets a note without a vector win by its words", async () => {
+    const memory = await tempMemory();
+    await (await tempMemory({ path: memory.path, meaning: false })).add("The car is parked on level 3.", DEFER);
+    await memory.add(NOTES, DEFER);
+    expect((await recalled(memory, "Where is the car parked?"))[0]).toBe("The car is parked on level 3.");
+    expect((await recalled(memory, "What car does Ana drive?"))[0]).toBe("Ana bought a Toyota");
   });
 
   test("honours filters, retractions and routeBy", async () => {
@@ -68,6 +105,13 @@ describe("routing by meaning", () => {
 });
 
 describe("vectors", () => {
+  test("are those of the published weights", async () => {
+    // The first elements of the unit vector, from the safetensors file in single precision.
+    const expected = [0.0677, 0.0635, 0.0487, 0.0793, 0.0374, 0.0027, 0.0394, -0.0071];
+    const { vector } = await (await loadEmbedder()).embed("This is an example sentence");
+    expected.forEach((value, i) => expect(Math.abs(vector[i]! / EMBEDDER.scale - value)).toBeLessThan(0.008));
+  });
+
   test("are never in the clear, and go with a purge", async () => {
     const { memory, store } = await tempReplica();
     const { ids } = await memory.add(DOG, DEFER);
