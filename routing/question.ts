@@ -1,16 +1,20 @@
 /** A question as weighted tags. */
 import type { TagIndex } from "../store/index.ts";
 import { rarity } from "./rarity.ts";
+import { isForeign } from "./stop-words.ts";
 import type { Tagger } from "./tagger.ts";
 import { subjectTag } from "./tags.ts";
 import { isCased, isUnspaced, scan } from "./words.ts";
 import type { Word } from "./words.ts";
 
 /** What each kind of clue is worth beside a word of the same rarity. Without spaces, a pair is what a word is. */
-const WORTH = { pair: 0.4, unspacedPair: 0.8, part: 0.3, subject: 0.6, subjectRarity: 0.1, oneWordSubject: 0.8 };
+const WORTH = { pair: 0.4, unspacedPair: 0.8, part: 0.3, half: 0.6, subject: 0.6, subjectRarity: 0.1, oneWordSubject: 0.8 };
 
 /** Where a question's capitals show its names, its other words are discounted: as clues, on their own, as subjects. */
 const PLAIN = { weight: 0.7, alone: 0.5, subject: 0.3 };
+
+/** Shorter pieces of a word are other words mostly by chance. */
+const MIN_HALF = 4;
 
 /** The content words of a short sentence. */
 const SHORT_NOTE = 5;
@@ -54,6 +58,15 @@ export interface Question {
 
 function isSpecific({ text, opensSentence, joined }: Word): boolean {
   return joined || /\p{N}|.\p{Lu}/u.test(text) || (!opensSentence && /^\p{Lu}/u.test(text));
+}
+
+/** The longest beginning and the longest ending of a word that some note has: "Funk" and "wellen" of "Funkwellen". */
+function halvesOf(word: string, index: TagIndex, tagger: Tagger): number[] {
+  const cuts = Array.from({ length: Math.max(0, word.length - MIN_HALF - 2) }, (_, i) => i + 3);
+  return [cuts.map((cut) => word.slice(0, -cut)), cuts.map((cut) => word.slice(cut))].flatMap((pieces) => {
+    const tags = pieces.map((piece) => tagger.word(piece).tag);
+    return tags[index.frequencies(tags).findIndex((frequency) => frequency > 0)] ?? [];
+  });
 }
 
 export function parseQuestion(index: TagIndex, tagger: Tagger, text: string): Question {
@@ -105,6 +118,9 @@ export function parseQuestion(index: TagIndex, tagger: Tagger, text: string): Qu
     place(pair, isUnspaced(word) ? WORTH.unspacedPair : WORTH.pair, plain(word) || plain(words[i - 1]!));
     addSubject(pair, [i - 1, i], 1);
   });
+  // Other languages write compounds as one word, and no vector makes up for that.
+  for (const { word } of isForeign(text) ? terms.filter(({ known }) => !known) : [])
+    for (const half of halvesOf(word, index, tagger)) place(half, WORTH.half, false);
   for (const compound of compounds) place(tagger.compound(compound), 1, false);
   const brevity = length > SHORT_NOTE * notes ? Math.sqrt((SHORT_NOTE * notes) / length) : 1;
   return { terms, clues, subjects: [...subjects.values()], brevity };

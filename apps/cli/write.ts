@@ -7,10 +7,10 @@ import { MasreadError } from "../../errors.ts";
 import type { AddInput, AddOptions, AddResult, Estimate } from "../../memory/index.ts";
 import { readText } from "../../writers/index.ts";
 import { examples, withEncoding, withModel } from "./options.ts";
-import { plural, say } from "./output.ts";
+import { EXIT, plural, say } from "./output.ts";
 import { run } from "./run.ts";
 import { collect } from "./values.ts";
-import { EXIT, indent, reportDeferred } from "./views.ts";
+import { indent, reportDeferred } from "./views.ts";
 
 /** More ids than this are of use only to a program, which has `--json`. */
 const IDS_SHOWN = 20;
