@@ -8,7 +8,15 @@ import { isCased, isUnspaced, scan } from "./words.ts";
 import type { Word } from "./words.ts";
 
 /** What each kind of clue is worth beside a word of the same rarity. Without spaces, a pair is what a word is. */
-const WORTH = { pair: 0.4, unspacedPair: 0.8, part: 0.3, half: 0.6, subject: 0.6, subjectRarity: 0.1, oneWordSubject: 0.8 };
+const WORTH = {
+  pair: 0.4,
+  unspacedPair: 0.8,
+  part: 0.3,
+  half: 0.6,
+  subject: 0.6,
+  subjectRarity: 0.1,
+  oneWordSubject: 0.8,
+};
 
 /** Where a question's capitals show its names, its other words are discounted: as clues, on their own, as subjects. */
 const PLAIN = { weight: 0.7, alone: 0.5, subject: 0.3 };

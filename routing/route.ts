@@ -14,6 +14,9 @@ import { walk } from "./walk.ts";
 /** Notes that state one fact in turn ("Mary went to the hall", "to the garden") differ in cosine by less than this. */
 const ALIKE = 0.15;
 
+/** Without vectors, this many of the best matches follow the chain. Else a wrong seed's neighbours would crowd them out. */
+const KEPT = { oneHop: 3, more: 2 };
+
 export interface RoutedNote {
   id: NoteId;
   at: number;
@@ -42,8 +45,7 @@ export interface Route {
 function latestLike(best: Match, pool: Match[], terms: QuestionTerm[]): Match[] {
   const held = [...terms.keys()].filter((i) => best.earnings[i]! > 0);
   const alike = pool.filter(
-    ({ similarity, cosine, earnings }) =>
-      similarity !== undefined && cosine > best.cosine - ALIKE && held.every((i) => earnings[i]! > 0),
+    ({ cosine, earnings }) => cosine > best.cosine - ALIKE && held.every((i) => earnings[i]! > 0),
   );
   return held.length > 0 ? alike.sort(byAge).slice(0, 1) : [];
 }
@@ -63,7 +65,8 @@ export function route(index: TagIndex, tagger: Tagger, text: string, k: number, 
     const byChance = (a: Match, b: Match): number => chanceOf(b) - chanceOf(a) || byAge(a, b);
     const ranked = [...notes.keys()].sort(byChance);
     const front = chain.map(({ last }) => last).sort(byChance);
-    if (front.length === 1) {
+    if (!meaning) front.push(...matcher.pool.slice(0, front.length === 1 ? KEPT.oneHop : KEPT.more));
+    else if (front.length === 1) {
       const runnerUp = ranked.filter((match) => match !== front[0]).slice(0, 1);
       front.push(...runnerUp, ...latestLike(front[0]!, matcher.pool, terms));
     }

@@ -97,6 +97,13 @@ it("does not walk through a forgotten note", () => {
   expect(recall("Vorath")).toEqual([stores]);
 });
 
+it("finds a compound by its halves, but does not take English words apart", () => {
+  const notes = ["Marconi schickte Wellen über den Atlantik.", "a photo of the bay"];
+  const { recall } = replicaOf(notes);
+  expect(recall("Wer entdeckte die Funkwellen?")).toEqual([notes[0]]);
+  expect(recall("What is photosynthesis?")).toEqual([]);
+});
+
 it("puts the newer of two equal matches first", () => {
   const notes = [
     { text: "Road 5 is closed", at: 2 },
