@@ -31,12 +31,14 @@ const [AGENTS, EACH, ROUNDS] = [Number(options.agents), Number(options.n), Numbe
 const CLI = fileURLToPath(new URL("../apps/cli/main.js", import.meta.url));
 const PATIENCE = { timeout: 3_600_000 };
 
-type Call = <Result>(name: string, args?: Record<string, unknown>) => Promise<Result>;
+/** An agent's way to call a tool, and the process that serves it. */
+type Call = (<Result>(name: string, args?: Record<string, unknown>) => Promise<Result>) & { pid: number };
 
 interface Side {
   name: string;
   agents: Call[];
   ms: number[];
+  cpuMs: number;
   waits: number[];
   acknowledged: string[];
   right: number;
@@ -45,15 +47,16 @@ interface Side {
 const closers: (() => unknown)[] = [];
 const serve = (store: string): string[] => [CLI, "mcp", "--store", store, "--deadline", "1h", "--idle", "9h"];
 
-async function connect(transport: StdioClientTransport | StreamableHTTPClientTransport): Promise<Call> {
+async function connect(transport: StdioClientTransport | StreamableHTTPClientTransport, pid?: number): Promise<Call> {
   const client = new Client({ name: "bench", version: "1" });
   closers.unshift(() => client.close());
   await client.connect(transport);
-  return async <Result>(name: string, args = {}) => {
+  const call = async <Result>(name: string, args = {}): Promise<Result> => {
     const { isError, content, structuredContent } = await client.callTool({ name, arguments: args }, PATIENCE);
     if (isError) throw new Error(JSON.stringify(content));
     return structuredContent as Result;
   };
+  return Object.assign(call, { pid: pid ?? (transport as StdioClientTransport).pid! });
 }
 
 async function sharingOneServer(store: string): Promise<Call[]> {
@@ -63,7 +66,7 @@ async function sharingOneServer(store: string): Promise<Call[]> {
   const { url, tokenFile } = JSON.parse(line) as { url: string; tokenFile: string };
   const requestInit = { headers: { authorization: `Bearer ${readFileSync(tokenFile, "utf8").trim()}` } };
   const agent = (_: unknown, i: number): Promise<Call> =>
-    connect(new StreamableHTTPClientTransport(new URL(`?writer=agent-${i}`, url), { requestInit }));
+    connect(new StreamableHTTPClientTransport(new URL(`?writer=agent-${i}`, url), { requestInit }), server.pid);
   return Promise.all(Array.from({ length: AGENTS }, agent));
 }
 
@@ -72,6 +75,15 @@ function inOwnProcesses(store: string, turns: string): Promise<Call[]> {
   const agent = (): Promise<Call> =>
     connect(new StdioClientTransport({ command: process.execPath, args: serve(store), env }));
   return Promise.all(Array.from({ length: AGENTS }, agent));
+}
+
+/** What the servers and the clients have used. Other work on the machine does not change it. Only Linux says. */
+function cpuMsOf({ agents }: Side): number {
+  if (process.platform !== "linux") return NaN;
+  const ticks = [process.pid, ...new Set(agents.map(({ pid }) => pid))].flatMap((pid) =>
+    readFileSync(`/proc/${pid}/stat`, "latin1").split(") ").at(-1)!.split(" ").slice(11, 13),
+  );
+  return 10 * ticks.reduce((sum, tick) => sum + Number(tick), 0);
 }
 
 let facts = 0;
@@ -96,6 +108,7 @@ const sideOf = (name: string, agents: Call[]): Side => ({
   name,
   agents,
   ms: [],
+  cpuMs: 0,
   waits: [],
   acknowledged: [],
   right: 0,
@@ -116,14 +129,16 @@ await inTempFolder(async (path) => {
     for (let round = 0; round < ROUNDS; round++) {
       for (const side of round % 2 === 0 ? sides : sides.toReversed()) {
         const times = (AGENTS * EACH) / side.agents.length;
+        const before = cpuMsOf(side);
         side.ms.push((await timed(() => Promise.all(side.agents.map((call) => writeAndAsk(side, call, times))))).ms);
+        side.cpuMs += cpuMsOf(side) - before;
       }
     }
 
     const stored = new Set((await memory.list()).notes.map(({ id }) => id));
     const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
     const percent = (share: number): string => `${Math.round(100 * share)}%`;
-    const rows = sides.map(({ name, ms, waits, acknowledged, right }) => {
+    const rows = sides.map(({ name, ms, cpuMs, waits, acknowledged, right }) => {
       const shares = ms.map((own, round) => sides[0]!.ms[round]! / own);
       return [
         name,
@@ -133,6 +148,7 @@ await inTempFolder(async (path) => {
         ((1000 * waits.length) / sum(ms)).toFixed(2),
         percent(sum(sides[0]!.ms) / sum(ms)),
         `${percent(Math.min(...shares))} to ${percent(Math.max(...shares))}`,
+        percent(sides[0]!.cpuMs / cpuMs),
         `${(median(waits) / 1000).toFixed(1)}, ${(Math.max(...waits) / 1000).toFixed(1)}`,
       ];
     });
@@ -144,6 +160,7 @@ await inTempFolder(async (path) => {
       "Facts a second",
       "Share",
       "By round",
+      "Share by CPU time",
       "Seconds to answer: median, worst",
     ];
     printTable(`remember, then ask, on ${options.model}`, header, rows);

@@ -75,7 +75,8 @@ export const state = tool({
 export const status = tool({
   title: "Status of the memory",
   description: "See how many notes the memory holds, whether its model is ready, and whether it is in sync.",
-  input: z.strictObject({}),
+  // Some clients give a tool without arguments a dummy one.
+  input: z.object({}),
   hints: READS,
   run: (desk) => desk.status(),
 });

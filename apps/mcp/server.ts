@@ -58,10 +58,9 @@ export function serverFor(desk: Desk, agent: Omit<Caller, "signal">): McpServer 
   const server = new McpServer({ name: "masread", version: VERSION }, { instructions: instructionsOf(desk) });
   for (const [name, tool] of toolsOf(desk)) {
     if (!isOffered(desk, tool)) continue;
-    const { title, description, input, apiOnly = [], hints } = tool;
-    const inputSchema = z.strictObject(
-      Object.fromEntries(Object.entries(input.shape).filter(([key]) => !apiOnly.includes(key))),
-    );
+    const { title, description, input, apiOnly, hints } = tool;
+    const shared = Object.entries(input.shape).filter(([key]) => !apiOnly?.includes(key));
+    const inputSchema = apiOnly ? z.strictObject(Object.fromEntries(shared)) : input;
     const annotations = { ...hints, openWorldHint: false };
     server.registerTool(name, { title, description, inputSchema, annotations }, (args, { mcpReq: { signal } }) =>
       replyOf(desk.run(tool, args, { ...agent, signal })),

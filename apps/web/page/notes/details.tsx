@@ -66,13 +66,24 @@ function Details({ note, onClose }: { note: ShowResult; onClose: () => void }): 
   const { id, state, blocks, conflicts } = note;
   const cancel = (): void => setDoing(undefined);
   const saved = (next: string): void => (next === id ? cancel() : open(next));
-  if (doing === "replace") return <NoteForm old={note} onSaved={saved} onCancel={cancel} />;
+  const ofWhole = note.line !== null && note.file === null && (
+    <p class="notice">This is one passage of a longer text. To replace or forget it retires all of that text.</p>
+  );
+  if (doing === "replace") {
+    return (
+      <>
+        {ofWhole}
+        <NoteForm old={note} onSaved={saved} onCancel={cancel} />
+      </>
+    );
+  }
   return (
     <>
       <div class="whole">
         <NoteText note={note} />
         <Byline note={note} />
       </div>
+      {doing && ofWhole}
       {conflicts.length > 0 && (
         <p class="notice">
           Several notes replaced the same one. Forget the wrong one, or replace them all with a new one.
