@@ -5,7 +5,7 @@ export default defineConfig({
   build: {
     outDir: "../../../dist/apps/web/static",
     emptyOutDir: true,
-    license: { fileName: "licenses.md" },
+    license: { fileName: "licenses.txt" },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 1000,
   },
