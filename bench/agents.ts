@@ -42,6 +42,7 @@ interface Side {
   waits: number[];
   acknowledged: string[];
   right: number;
+  tokens: number;
 }
 
 const closers: (() => unknown)[] = [];
@@ -92,16 +93,18 @@ let facts = 0;
 async function writeAndAsk(side: Side, call: Call, times: number): Promise<void> {
   for (let done = 0; done < times; done++) {
     const locker = 1000 + facts++;
-    const code = 1000 + ((locker * 7919) % 9000);
+    // A code that is also a locker's number would link two notes, and give the side that drew it more to read.
+    const code = 10_000 + ((locker * 7919) % 90_000);
     const { ids } = await call<AddResult>("remember", { text: `The code of locker ${locker} is ${code}.` });
     side.acknowledged.push(...ids);
     const { result, ms } = await timed(() =>
       call<AskResult>("ask", { question: `What is the code of locker ${locker}?` }),
     );
     side.waits.push(ms);
+    side.tokens += result.trace.evaluatedTokens;
     if (result.answer?.includes(String(code)) && result.sources[0]?.id === ids[0]) side.right++;
   }
-  while ((await call<DeskStatus>("status")).activity.encoding > 0) await sleep(10);
+  while ((await call<DeskStatus>("status")).activity.encoding > 0) await sleep(100);
 }
 
 const sideOf = (name: string, agents: Call[]): Side => ({
@@ -112,6 +115,7 @@ const sideOf = (name: string, agents: Call[]): Side => ({
   waits: [],
   acknowledged: [],
   right: 0,
+  tokens: 0,
 });
 
 await inTempFolder(async (path) => {
@@ -138,13 +142,14 @@ await inTempFolder(async (path) => {
     const stored = new Set((await memory.list()).notes.map(({ id }) => id));
     const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
     const percent = (share: number): string => `${Math.round(100 * share)}%`;
-    const rows = sides.map(({ name, ms, cpuMs, waits, acknowledged, right }) => {
+    const rows = sides.map(({ name, ms, cpuMs, waits, acknowledged, right, tokens }) => {
       const shares = ms.map((own, round) => sides[0]!.ms[round]! / own);
       return [
         name,
         waits.length,
         acknowledged.filter((id) => !stored.has(id)).length,
         right,
+        (tokens / waits.length).toFixed(1),
         ((1000 * waits.length) / sum(ms)).toFixed(2),
         percent(sum(sides[0]!.ms) / sum(ms)),
         `${percent(Math.min(...shares))} to ${percent(Math.max(...shares))}`,
@@ -157,6 +162,7 @@ await inTempFolder(async (path) => {
       "n",
       "Lost",
       "Right",
+      "Tokens a read",
       "Facts a second",
       "Share",
       "By round",

@@ -10,7 +10,7 @@ import { cacheFolder } from "./catalog.ts";
 import { isRunning } from "./running.ts";
 
 /** Only the next in line looks often, since each look takes a core from the model for a moment. */
-const LOOK_MS = { next: 4, later: 25 };
+const LOOK_MS = { next: 10, perOther: 50 };
 const TOUCH_MS = 500;
 /** A ticket that is not touched for this long is of a process that was suspended, or whose id was used again. */
 const STALE_MS = 5000;
@@ -94,7 +94,7 @@ export async function takeTicket(signal?: AbortSignal): Promise<() => void> {
   };
   try {
     for (let ahead; (ahead = ifPossible(() => ticket.ahead()));)
-      await sleep(ahead === 1 ? LOOK_MS.next : LOOK_MS.later, undefined, { signal });
+      await sleep(LOOK_MS.next + (ahead - 1) * LOOK_MS.perOther, undefined, { signal });
     return giveBack;
   } catch (error) {
     giveBack();
