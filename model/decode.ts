@@ -1,27 +1,11 @@
 import type { LlamaModel, Token } from "node-llama-cpp";
+import type { Decoded, Decoding } from "./decoding.ts";
 import { guesses } from "./draft.ts";
 import { ROW_GROUP } from "./sequence.ts";
 import type { Candidate, Sequence } from "./sequence.ts";
 
 /** The most drafted tokens that are checked in one batch. Batches start small, and double while the draft is right. */
 export const DRAFT_TOKENS = 32;
-
-export interface Decoding {
-  maxTokens: number;
-  /** Stop at the end of the first line. */
-  oneLine?: boolean;
-  /** What the model is expected to quote. It saves time where it is right; each token is still the model's own choice. */
-  draft?: string;
-  signal?: AbortSignal;
-  /** Called with all that is said so far. */
-  onText?: (text: string) => void;
-}
-
-export interface Decoded {
-  text: string;
-  /** The probability of each token chosen, with the one that ended the text. */
-  probabilities: number[];
-}
 
 /** Decodes greedily from the token `first`, and leaves the sequence as it was. */
 export async function decode(

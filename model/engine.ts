@@ -2,7 +2,7 @@ import type { LlamaModel, Token } from "node-llama-cpp";
 import { blockBytes, cellCount, checkBlock, packBlock, unpackBlock } from "./block.ts";
 import type { Cells } from "./cells.ts";
 import { decode, DRAFT_TOKENS } from "./decode.ts";
-import type { Decoded, Decoding } from "./decode.ts";
+import type { Decoded, Decoding } from "./decoding.ts";
 import type { ModelFile } from "./locate.ts";
 import { loadWeights } from "./native.ts";
 import { prefixCells } from "./prefix.ts";

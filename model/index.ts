@@ -1,13 +1,12 @@
 export { cellCount, packBlock } from "./block.ts";
 export type { Precision } from "./block.ts";
 export { cacheFolder, canonicalModel, DEFAULT_MODEL, EMBEDDER, pinned } from "./catalog.ts";
-export type { Decoded } from "./decode.ts";
+export type { Decoded } from "./decoding.ts";
 export { requireHub } from "./download.ts";
 export type { Embedder, Embedding } from "./embedder.ts";
 export type { Engine, Evidence, Opening, Reading, Watch } from "./engine.ts";
-export { checkModel, loadEmbedder, loadEngine } from "./load.ts";
+export { checkModel, describeBackend, loadEmbedder, loadEngine } from "./load.ts";
 export { catalogFingerprint, fetchModel, findModel } from "./locate.ts";
-export { describeBackend } from "./native.ts";
 export { LATER, laterRecipe, noteText, UNKNOWN } from "./recipe.ts";
 export { requireRoom, roomFor } from "./room.ts";
 export { Queue } from "./turns.ts";

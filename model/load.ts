@@ -4,7 +4,7 @@ import { EMBEDDER } from "./catalog.ts";
 import type { Embedder } from "./embedder.ts";
 import type { Engine } from "./engine.ts";
 import { fetchModel } from "./locate.ts";
-import { checkWeights } from "./native.ts";
+import { checkWeights, sharedBackend } from "./native.ts";
 
 /** Fetches a model if need be, and loads it. Nothing heavy is imported before this call. */
 export async function loadEngine(model: string, options: CallOptions = {}): Promise<Engine> {
@@ -28,4 +28,9 @@ export async function loadEmbedder(options: CallOptions = {}): Promise<Embedder>
 /** Refuses a local file that is missing or unusable. Other models are checked when they are first fetched. */
 export async function checkModel(model: string): Promise<void> {
   if (isAbsolute(model)) await checkWeights(await fetchModel(model));
+}
+
+export async function describeBackend(): Promise<{ gpu: string | false; threads: number }> {
+  const { gpu, maxThreads } = await sharedBackend();
+  return { gpu, threads: maxThreads };
 }

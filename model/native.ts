@@ -26,19 +26,14 @@ async function startBackend(): Promise<Llama> {
   return llama;
 }
 
-function sharedBackend(): Promise<Llama> {
+export function sharedBackend(): Promise<Llama> {
   return (backend ??= startBackend().catch((cause: unknown) => {
     backend = undefined;
-    const why = `llama.cpp has no binary that loads on this ${process.platform} ${process.arch} (${messageOf(cause)}).`;
+    const why = `llama.cpp does not load on this ${process.platform} ${process.arch} (${messageOf(cause)}).`;
     const advice =
       "Install masread again without --omit=optional, or compile one: `npx node-llama-cpp source download`.";
     throw new MasreadError("MODEL_UNAVAILABLE", `${why} ${advice}`, { cause });
   }));
-}
-
-export async function describeBackend(): Promise<{ gpu: string | false; threads: number }> {
-  const { gpu, maxThreads } = await sharedBackend();
-  return { gpu, threads: maxThreads };
 }
 
 /** A block stands for its text only if every layer keeps a cell for every token. */
