@@ -12,6 +12,8 @@ export const LIMITS = {
   questionBytes: 4000,
   /** Notes that one `recall` or `ask` may route to. */
   routedNotes: 1000,
+  /** Notes that are read for one list. An answer that leaves out older ones says so. */
+  listedNotes: 20,
   /** Findings that one question compares. Each costs one restatement, once. */
   comparedFindings: 100,
   /** A fragment's header. A purge lists fragment ids in it, and a retraction note ids. */

@@ -75,7 +75,6 @@ export async function ask(replica: Replica, question: string, options: AskOption
     store,
     tagger,
     embedding,
-    embed: meanings.question,
     engine: () => replica.engine(options),
     blockOf: blockSource(store, options),
   };

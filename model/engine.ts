@@ -48,6 +48,8 @@ export interface Reading {
   promptTokens: number;
   /** All tokens that the model processed. */
   evaluatedTokens: number;
+  /** The time that the model took over them. */
+  modelMs: number;
 }
 
 /** A loaded model. Calls take turns at its one sequence, and each starts from the bare prefix. */
@@ -129,7 +131,7 @@ export class Engine {
     return this.#turns.take(async () => {
       const runs = [this.#prefix, ...blocks.map((block) => unpackBlock(block, this.#prefix))];
       await this.#sequence.reset(runs, prompt.length + decoding.maxTokens + DRAFT_TOKENS);
-      const before = this.#sequence.evaluated;
+      const { evaluated, ms } = this.#sequence;
       const [choice] = await this.#sequence.feed(prompt, 1, signal);
       const openings = choice!.map((first) => ({
         start: this.#model.detokenize([first.token]),
@@ -138,7 +140,8 @@ export class Engine {
       }));
       const { text, probabilities } = await choose(openings as [Opening, ...Opening[]]);
       const confidence = Math.exp(probabilities.reduce((sum, p) => sum + Math.log(p), 0) / probabilities.length);
-      return { text, confidence, promptTokens: prompt.length, evaluatedTokens: this.#sequence.evaluated - before };
+      const cost = { evaluatedTokens: this.#sequence.evaluated - evaluated, modelMs: this.#sequence.ms - ms };
+      return { text, confidence, promptTokens: prompt.length, ...cost };
     }, signal);
   }
 

@@ -4,8 +4,8 @@ export { cacheFolder, canonicalModel, DEFAULT_MODEL, EMBEDDER, pinned } from "./
 export type { Decoded } from "./decoding.ts";
 export { requireHub } from "./download.ts";
 export type { Embedder, Embedding } from "./embedder.ts";
-export type { Engine, Evidence, Opening, Reading, Watch } from "./engine.ts";
 export { checkModel, describeBackend, loadEmbedder, loadEngine } from "./load.ts";
+export type { Answering, Engine, Evidence, Opening, Reading, Watch } from "./engine.ts";
 export { catalogFingerprint, fetchModel, findModel } from "./locate.ts";
 export { LATER, laterRecipe, noteText, UNKNOWN } from "./recipe.ts";
 export { requireRoom, roomFor } from "./room.ts";

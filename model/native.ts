@@ -2,6 +2,7 @@ import type { Llama, LlamaModel } from "node-llama-cpp";
 import { stat } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { MasreadError, messageOf } from "../errors.ts";
+import { pinned } from "./catalog.ts";
 import type { ModelFile } from "./locate.ts";
 import { requireRoom, tooLittleMemory } from "./room.ts";
 
@@ -55,7 +56,7 @@ async function withUsable<Result>(file: ModelFile, work: (llama: Llama) => Promi
   lastComplaint = "";
   try {
     const llama = await sharedBackend();
-    await requireFullAttention(file, llama);
+    if (!pinned(file.name)) await requireFullAttention(file, llama);
     return await work(llama);
   } catch (cause) {
     if (cause instanceof MasreadError) throw cause;

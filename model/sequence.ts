@@ -34,6 +34,8 @@ export class Sequence {
   #base: Cells | undefined;
   /** Tokens that the model has processed, in all. */
   evaluated = 0;
+  /** The time that it has taken over them. */
+  ms = 0;
 
   constructor(model: LlamaModel) {
     this.#model = model;
@@ -92,7 +94,10 @@ export class Sequence {
     for (let from = 0; from < inputs.length; from += size) {
       signal?.throwIfAborted();
       const batch = inputs.slice(from, from + size);
-      for (const output of await this.#sequence!.controlledEvaluate(batch)) {
+      const started = performance.now();
+      const outputs = await this.#sequence!.controlledEvaluate(batch);
+      this.ms += performance.now() - started;
+      for (const output of outputs) {
         if (!output) continue;
         chosen.push([...output.next.probabilities!].map(([token, probability]) => ({ token, probability })) as Choice);
       }

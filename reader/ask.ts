@@ -1,17 +1,17 @@
 /** A question is answered from readouts, else from findings, else from notes. The controls read only notes. */
 import { LIMITS } from "../limits.ts";
 import type { Filter } from "../store/index.ts";
-import { hearRivals } from "./conflicts.ts";
-import type { Heard } from "./conflicts.ts";
-import { shortfall, withQualifiers } from "./evidence.ts";
 import { answerFromFindings } from "./findings/answer.ts";
 import { findingQuery, isAboutFindings, selectFindings, withoutFindings } from "./findings/select.ts";
-import { MODES } from "./modes.ts";
+import { answerFromNotes } from "./notes/answer.ts";
+import { hearRivals } from "./notes/conflicts.ts";
+import type { Heard } from "./notes/conflicts.ts";
+import { CONTROLS } from "./notes/controls.ts";
 import { readOut, readoutsFor } from "./readouts/index.ts";
 import type { Readout } from "./readouts/index.ts";
-import { isGuess, Reads } from "./reads.ts";
+import { Reads } from "./reads.ts";
 import type { ReaderParts, Watching } from "./reads.ts";
-import { routeNotes, traceRouting } from "./route.ts";
+import { routeNotes, searchesFor, traceRouting } from "./route.ts";
 import type { Routed } from "./route.ts";
 import type { ReadMode, Trace } from "./trace.ts";
 
@@ -54,10 +54,13 @@ class Inquiry {
     onRouted?.(this.#trace.routing);
     const outcome =
       read === "colocated" || read === "text"
-        ? await this.#fromControl()
+        ? await this.#fromControl(read)
         : ((await this.#fromReadouts()) ?? (await this.#fromFindings()) ?? (await this.#fromNotes()));
     const trace = { ...this.#trace, ms: this.#elapsed };
-    if (!("reason" in outcome)) return { ...outcome, trace };
+    if (!("reason" in outcome)) {
+      this.#asking.onText?.(outcome.answer);
+      return { ...outcome, trace };
+    }
     return {
       answer: null,
       sources: [],
@@ -74,7 +77,9 @@ class Inquiry {
   }
 
   get #unrouted(): Outcome {
-    return { reason: `No note${this.#filtered ? " that passes the filters" : ""} shares a word with the question.` };
+    return {
+      reason: `No note${this.#filtered ? " that passes the filters" : ""} shares a word with the question, or is close to it in meaning.`,
+    };
   }
 
   /** The model is loaded only once there is something to read. */
@@ -131,18 +136,22 @@ class Inquiry {
   async #fromNotes(): Promise<Outcome> {
     const routed = withoutFindings(this.#routed);
     if (routed.notes.length === 0) return this.#unrouted;
-    const lack = shortfall(withQualifiers(this.#question, routed), routed.chain);
-    if (lack) return { reason: lack };
-    const reads = await this.#reads();
-    const reply = await MODES[this.#asking.read](reads, routed);
-    if (isGuess(reply, this.#question, this.#parts.tagger))
-      reply.step.rejected = "it is a guess at what the notes do not mention";
-    return reply.step.rejected ? UNSAID : hearRivals(this.#parts, reads, reply, this.#asking.filter);
+    const { read, k, filter } = this.#asking;
+    const reply = await answerFromNotes(this.#reads, {
+      question: this.#question,
+      routed,
+      k,
+      restating: read === "restate",
+      tagger: this.#parts.tagger,
+      ...searchesFor(this.#parts, routed.terms, filter),
+    });
+    if ("reason" in reply) return reply;
+    return reply.step.rejected ? UNSAID : hearRivals(this.#parts, await this.#reads(), reply, filter);
   }
 
-  async #fromControl(): Promise<Outcome> {
+  async #fromControl(control: keyof typeof CONTROLS): Promise<Outcome> {
     if (this.#routed.notes.length === 0) return this.#unrouted;
-    const { step, notes } = await MODES[this.#asking.read](await this.#reads(), this.#routed);
+    const { step, notes } = await CONTROLS[control](await this.#reads(), this.#routed.notes);
     return step.rejected ? UNSAID : { answer: step.text, sources: notes };
   }
 }

@@ -1,7 +1,8 @@
 import { route } from "../routing/index.ts";
 import type { QuestionTerm } from "../routing/index.ts";
+import { similarityOf } from "../store/index.ts";
 import type { Filter, LiveNote } from "../store/index.ts";
-import type { Candidate } from "./evidence.ts";
+import type { Candidate, Holder } from "./evidence.ts";
 import type { ReaderParts } from "./reads.ts";
 import type { Trace } from "./trace.ts";
 
@@ -37,11 +38,59 @@ export function routeNotes(
   });
 }
 
+/** Enough to get past the newer notes that share the words by chance. */
+const NEWEST = 100;
+const ROUTED = 8;
+
+/** Further searches on behalf of a question. They leave out findings, and say how each note bears on that question. */
+export interface Searches {
+  /** The notes that match a text by its words, best first. */
+  route: (text: string) => Holder[];
+  /** The notes that hold every content word of a text, newest first. */
+  newestWith: (text: string) => Holder[];
+  /** The notes that hold the rarest of these tags that several notes have, newest first. */
+  sharing: (tags: number[]) => Holder[];
+}
+
+export function searchesFor(
+  { store, tagger, embedding }: Pick<ReaderParts, "store" | "tagger" | "embedding">,
+  terms: QuestionTerm[],
+  filter: Filter,
+): Searches {
+  const holders = (notes: LiveNote[]): Holder[] =>
+    notes
+      .filter(({ card }) => !card.finding)
+      .map((note) => ({
+        ...note,
+        matched: [...terms.keys()].filter((i) => note.card.sidecar.tags.includes(tagger.word(terms[i]!.word).tag)),
+        similarity: embedding && similarityOf(embedding.vector, note.card.sidecar),
+      }));
+  const newest = (tags: number[]): LiveNote[] =>
+    store.notes.readable(tags.length > 0 ? store.tagIndex(filter).newestHolders(tags, NEWEST) : []).notes;
+  return {
+    route: (text) =>
+      holders(routeNotes({ store, tagger }, text, ROUTED, filter).notes.toSorted((a, b) => b.direct - a.direct)),
+    newestWith: (text) => holders(store.db.read(() => newest(tagger.wordTags(text)))),
+    sharing: (tags) =>
+      store.db.read(() => {
+        const frequencies = store.tagIndex(filter).frequencies(tags);
+        const least = Math.min(...frequencies.filter((frequency) => frequency > 1));
+        return holders(
+          tags
+            .filter((_, i) => frequencies[i] === least)
+            .slice(0, ROUTED)
+            .flatMap((tag) => newest([tag])),
+        );
+      }),
+  };
+}
+
 export function traceRouting({ terms, notes, chain, damaged }: Routed, ms: number): Trace["routing"] {
   const words = terms.map(({ word }) => word);
-  const routed = notes.map(({ id, score, matched, via }) => ({
+  const routed = notes.map(({ id, score, similarity, matched, via }) => ({
     id,
     score,
+    similarity,
     matched: matched.map((i) => words[i]!),
     via,
   }));

@@ -3,20 +3,27 @@ import type { NoteId } from "../store/index.ts";
 export const READ_MODES = ["masked", "restate", "colocated", "text"] as const;
 export type ReadMode = (typeof READ_MODES)[number];
 
-/** One use of the model. */
+/** One use of the model, or the code's use of its results. */
 export interface Step {
-  /** `read` puts the question to blocks, `restate` recovers a note's text, and `compose` answers from recovered text. */
-  stage: "read" | "restate" | "compose";
+  /**
+   * `read` puts a question to blocks, `restate` recovers a note's text, and `compose` answers from recovered text.
+   * `combine` is code, which compares or lists what was read.
+   */
+  stage: "read" | "restate" | "compose" | "combine";
+  /** Present when it was not the user's question, but a part of it. */
+  question?: string;
   /** The notes whose blocks the model could attend to. */
   mask: string[];
   /** What the model was given as text, besides the question. */
   given?: string;
   text: string;
-  /** Absent for a restatement that came from the cache. */
+  /** Absent where the model did not run: for `combine`, and a restatement that came from the cache. */
   confidence?: number;
   promptTokens: number;
   evaluatedTokens: number;
   ms: number;
+  /** The part of `ms` that the model spent on those tokens. */
+  modelMs: number;
   /** Why the text was not taken as an answer. */
   rejected?: string;
 }
@@ -24,6 +31,8 @@ export interface Step {
 export interface RoutedTrace {
   id: string;
   score: number;
+  /** Its cosine with the question, where both have a vector. */
+  similarity?: number;
   /** The words of the question that the note holds. */
   matched: string[];
   /** The hop of the walk that reached it. */

@@ -61,8 +61,21 @@ export class Tagger {
   /** Share (0 to 1) of the content words of `text` that the sidecars hold between them; 1 if it has none. */
   support(text: string, sidecars: Sidecar[]): number {
     const held = new Set(sidecars.flatMap((sidecar) => sidecar.tags));
-    const tags = [...new Set(scan(text).words.map((word) => this.word(word.text).tag))];
+    const tags = this.wordTags(text);
     return tags.length === 0 ? 1 : tags.filter((tag) => held.has(tag)).length / tags.length;
+  }
+
+  /** The pairs of adjoining words that end in a name or a number, such as "locker 1031". */
+  namingPairs(text: string): number[] {
+    const { words } = scan(text);
+    return words.flatMap((word, i) =>
+      i > 0 && word.marked && word.after === "space" ? this.pair(words[i - 1]!, word) : [],
+    );
+  }
+
+  /** One for each different content word. */
+  wordTags(text: string): number[] {
+    return [...new Set(scan(text).words.map((word) => this.word(word.text).tag))];
   }
 
   word(text: string): WordTags {

@@ -54,3 +54,11 @@ export function compareWords(a: Sidecar, b: Sidecar): { onlyA: number; onlyB: nu
   const shared = inB.filter((tag) => inA.has(tag)).length;
   return { onlyA: inA.size - shared, onlyB: inB.length - shared, shared };
 }
+
+/** The words of a note that none of the `others` has, and those of them that are written like names. */
+export function spareWords(note: Sidecar, others: Sidecar[]): { words: number[]; names: number[] } {
+  const known = new Set(others.flatMap(({ tags }) => tags));
+  const spare = wholeWords(note).filter((tag) => !known.has(tag));
+  const isName = (tag: number): boolean => useOf(note.counts[note.tags.indexOf(tag)]!).named;
+  return { words: spare, names: spare.filter(isName) };
+}

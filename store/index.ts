@@ -22,7 +22,7 @@ export type { Store } from "./store.ts";
 export type { Posting, TagIndex } from "./tags.ts";
 export { digestOfTally, EMPTY_TALLY, tallied } from "./tally.ts";
 export type { Tally } from "./tally.ts";
-export { vectorOf } from "./vectors.ts";
+export { similarityOf, vectorOf } from "./vectors.ts";
 export type { Similarities } from "./vectors.ts";
 export { checkBlocks, damageIn, findDamage, problemsOf } from "./verify.ts";
 export type { Damage, Problem } from "./verify.ts";

@@ -85,6 +85,22 @@ export class TagIndex {
     );
   }
 
+  /** The newest notes that carry all of the tags. */
+  newestHolders(tags: number[], limit: number): NoteId[] {
+    const { sql, values } = this.#admitted;
+    const frequencies = this.frequencies(tags);
+    const rarest = tags[frequencies.indexOf(Math.min(...frequencies))]!;
+    return this.#db.values<NoteId>(
+      `SELECT notes.id FROM postings AS held CROSS JOIN notes ON notes.row = note AND ${sql} WHERE tag = ? AND NOT EXISTS
+         (SELECT 1 FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM postings WHERE tag = value AND note = held.note))
+       ORDER BY at DESC, notes.id LIMIT ?`,
+      ...values,
+      rarest,
+      JSON.stringify(tags),
+      limit,
+    );
+  }
+
   similarities(question: Int8Array): Similarities {
     const { sql, values } = this.#admitted;
     const admitted = (): number[] => this.#db.values(`SELECT row FROM notes WHERE ${sql}`, ...values);

@@ -48,6 +48,11 @@ function cosine(question: Int8Array, page: Int8Array, slot: number): number {
   return sum / (SCALE * SCALE);
 }
 
+export function similarityOf(question: Int8Array, sidecar: Sidecar): number | undefined {
+  const vector = vectorOf(sidecar);
+  return vector && cosine(question, vector, 0);
+}
+
 export class Vectors {
   readonly #db: Database;
   readonly #keys: Keys;

@@ -7,6 +7,7 @@ const time = (ms: number): string => prettyMs(Math.round(ms), { secondsDecimalDi
 
 function renderStep({
   stage,
+  question,
   mask,
   given,
   text,
@@ -19,10 +20,13 @@ function renderStep({
   const under = mask.length > 0 ? ` under the mask of ${mask.map(shortId).join(", ")}` : "";
   const cost =
     confidence === undefined
-      ? "from the cache"
+      ? stage === "combine"
+        ? "in code"
+        : "from the cache"
       : `${plural(evaluatedTokens, "token")} evaluated (${promptTokens} of the prompt), ${time(ms)}, confidence ${confidence.toFixed(2)}`;
   return [
     `${stage[0]!.toUpperCase()}${stage.slice(1)}${under}: ${cost}`,
+    ...(question ? [`  asked: ${JSON.stringify(question)}`] : []),
     ...(given ? [`  given: ${JSON.stringify(given)}`] : []),
     `  said:  ${JSON.stringify(text)}${rejected ? `, not taken: ${rejected}` : ""}`,
   ];
@@ -30,9 +34,10 @@ function renderStep({
 
 /** The trace, stage by stage. */
 export function renderTrace({ read, routing, loadMs, blocks, steps, evaluatedTokens, ms }: Trace): string[] {
-  const routed = routing.notes.map(({ id, score, matched, via }) => {
+  const routed = routing.notes.map(({ id, score, similarity, matched, via }) => {
+    const close = similarity === undefined ? "" : `  similarity ${similarity.toFixed(2)}`;
     const hop = via ? `; reached from ${shortId(via.from)} by a shared ${via.link}` : "";
-    return `  ${shortId(id)}  score ${score.toFixed(2)}  holds: ${matched.join(", ") || "none of the words"}${hop}`;
+    return `  ${shortId(id)}  score ${score.toFixed(2)}${close}  holds: ${matched.join(", ") || "none of the words"}${hop}`;
   });
   return [
     `Routing by ${routing.terms.join(", ") || "no words"}: ${plural(routed.length, "note")}, ${time(routing.ms)}`,

@@ -47,7 +47,7 @@ async function narrow(
   const relative = seriesOf(findings).length > 1;
   const scores: number[] = [];
   for (const finding of findings) {
-    const facts = parseFinding(await (await reads()).restate(finding));
+    const facts = parseFinding((await (await reads()).restate(finding)).text);
     if (!facts) return "The model could not recover the figures of every finding, so they cannot be compared.";
     scores.push(
       measure(facts, Math.abs(facts.value - facts.usual) / (relative ? Math.abs(facts.usual) || Number.EPSILON : 1)),
@@ -83,9 +83,7 @@ export async function answerFromFindings(
 
   const answers: { text: string; finding: Candidate }[] = [];
   for (const finding of findings.slice(-k)) {
-    const step = whole
-      ? { text: await (await reads()).restate(finding), rejected: undefined }
-      : (await (await reads()).answer([finding])).step;
+    const step = whole ? await (await reads()).restate(finding) : (await (await reads()).plain([finding])).step;
     const label = findings.length > 1 && !whole ? `${finding.card.subject}: ` : "";
     if (!step.rejected) answers.push({ text: label + step.text, finding });
   }

@@ -2,7 +2,7 @@
 import type { Store } from "../../store/index.ts";
 import type { Candidate } from "../evidence.ts";
 import type { Routed } from "../route.ts";
-import { isYesOrNo } from "../reads.ts";
+import { isYesOrNo } from "../wanted.ts";
 import type { Reads } from "../reads.ts";
 import { workOutCounts } from "./counts.ts";
 import type { Worked } from "./readout.ts";
@@ -85,11 +85,10 @@ export async function readOut(reads: () => Promise<Reads>, worked: Readouts): Pr
   const { readouts, verdict, note } = worked;
   const given = readouts.map(({ text }) => text).join("\n");
   if (!verdict && !note) return given;
-  const reply = await (await reads()).answer(note ? [note] : [], given);
-  const { step } = reply;
+  const { step } = await (await reads()).plain(note ? [note] : [], { given });
   if (note) {
     const copied = readouts.some(({ figure }) => figure && agrees(step.text, { readouts, verdict: { says: figure } }));
-    if (!copied && !isYesOrNo(step.text)) (await reads()).grounded(reply);
+    if (!copied) step.rejected ??= (await reads()).judge([note]).rejection(step.text);
     return step.rejected ? undefined : step.text;
   }
   if (agrees(step.text, worked)) return step.text;

@@ -84,7 +84,7 @@ describe("on SmolLM2", () => {
     const [first, , again] = await Promise.all(
       [marlin, heron, marlin].map((block) => engine.answer({ blocks: [block] }, QUESTION)),
     );
-    expect(again).toEqual(first);
+    expect(again).toEqual({ ...first, modelMs: expect.any(Number) });
   });
 
   test("a text's block is the same whatever was read before it", async () => {

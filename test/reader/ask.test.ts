@@ -58,15 +58,14 @@ describe("in one store, each test in a scope of its own", () => {
     expect(after[1]).not.toEqual(colocated);
   });
 
-  test.each(["masked", "restate"] as const)("two hops are recovered and composed by the %s read", async (read) => {
+  test.each([
+    ["masked", ["read 1"]],
+    ["restate", ["restate 1", "restate 1", "compose 0"]],
+  ] as const)("the %s read spans two hops, with one block under each mask", async (read, steps) => {
     const result = await memory.ask(TWO_HOPS, { scope: "ports", read });
     expect(result.answer).toContain("6417");
     expect(texts(result)).toEqual([CHECKOUT, MARLIN]);
-    expect(result.trace.steps.map(({ stage, mask }) => [stage, mask.length])).toEqual([
-      ["restate", 1],
-      ["restate", 1],
-      ["compose", 0],
-    ]);
+    expect(result.trace.steps.map(({ stage, mask }) => `${stage} ${mask.length}`)).toEqual(steps);
   });
 
   test("a restatement is made once, and kept sealed", async () => {

@@ -1,5 +1,5 @@
-import type { Filter, LiveNote } from "../store/index.ts";
-import type { ReaderParts, Reads, Reply } from "./reads.ts";
+import type { Filter, LiveNote } from "../../store/index.ts";
+import type { ReaderParts, Reads, Reply } from "../reads.ts";
 
 export interface Heard {
   answer: string;
@@ -18,9 +18,9 @@ export async function hearRivals({ store }: ReaderParts, reads: Reads, reply: Re
     conflict.push({ note, answer: step.text });
     const others = notes.filter((other) => other !== note && !rivals.some(({ id }) => id === other.id));
     const given: string[] = [];
-    for (const other of others) given.push(await reads.restate(other));
+    for (const other of others) given.push((await reads.restate(other)).text);
     for (const rival of rivals) {
-      const heard = reads.grounded(await reads.answer([rival], given.join("\n"), others)).step;
+      const heard = (await reads.judged([rival], { given: given.join("\n"), behind: others })).step;
       conflict.push({ note: rival, answer: heard.rejected ? null : heard.text });
     }
   }

@@ -1,0 +1,63 @@
+/** The paper's experiments: five shapes of store, rising contamination, four reads and two models. */
+import { writeFile } from "node:fs/promises";
+import { parseArgs } from "node:util";
+import type { ReadMode } from "../index.ts";
+import { plotTrials, shareRight } from "./paper/plot.ts";
+import { runTrials, runWrongMask, STAGES } from "./paper/run.ts";
+import type { Plan, Trial } from "./paper/run.ts";
+import { SHAPES } from "./paper/stories.ts";
+import type { Shape } from "./paper/stories.ts";
+import { printTable } from "./report.ts";
+
+const { values: options } = parseArgs({
+  options: {
+    model: { type: "string", multiple: true, default: ["smollm2-135m", "smollm2-1.7b"] },
+    shape: { type: "string", multiple: true, default: Object.keys(SHAPES) },
+    level: { type: "string", multiple: true, default: ["0", "10", "100"] },
+    /** MODE:N asks N questions of each shape, at each level. */
+    read: { type: "string", multiple: true, default: ["masked:25", "restate:10", "colocated:10"] },
+    "wrong-mask": { type: "string", default: "10" },
+    /** `train` draws other stories. */
+    split: { type: "string", default: "dev" },
+    /** An SVG file to write. */
+    plot: { type: "string" },
+    verbose: { type: "boolean" },
+  },
+});
+
+const shapes = options.shape as Shape[];
+const levels = options.level.map(Number);
+const reads = options.read.map((spec): [ReadMode, number] => [
+  spec.split(":")[0] as ReadMode,
+  Number(spec.split(":")[1]),
+]);
+const trials: Trial[] = [];
+const wrongMask: (string | number)[][] = [];
+
+for (const model of options.model) {
+  const onTrial: Plan["onTrial"] = (trial, story, { answer, trace }) => {
+    trials.push(trial);
+    if (options.verbose) console.error(JSON.stringify({ ...trial, story, answer, trace }));
+  };
+  const plan = { model, shapes, levels, reads, onTrial, seed: options.split === "train" ? 1234 : 5678 };
+  await runTrials(plan);
+  wrongMask.push([model, ...Object.values(await runWrongMask(plan, Number(options["wrong-mask"])))]);
+}
+
+const rows = options.model.flatMap((model) =>
+  reads.flatMap(([read, count]) =>
+    levels.map((level) => {
+      const some = trials.filter((trial) => trial.model === model && trial.read === read && trial.level === level);
+      const right = shapes.map((shape) => shareRight(some.filter((trial) => trial.shape === shape)).toFixed(0));
+      const misses = STAGES.map((stage) => some.filter(({ missed }) => missed === stage).length);
+      return [model, read, level, count, ...right, misses.join(" / ")];
+    }),
+  ),
+);
+printTable(
+  "Right answers, %",
+  ["Model", "Read", "Contamination", "n a shape", ...shapes, `Misses: ${STAGES.join(" / ")}`],
+  rows,
+);
+printTable("Under the wrong mask", ["Model", "n", "The wrong note's value", "The right value"], wrongMask);
+if (options.plot) await writeFile(options.plot, plotTrials(trials));
