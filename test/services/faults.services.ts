@@ -100,11 +100,14 @@ afterAll(() => {
 });
 
 describe.each(Object.keys(OPERATIONS) as Operation[])("%s", (operation) => {
+  // Each step costs a process, and these two have about thirty. With FUZZ_SCALE set, none is left out.
+  const stride = ["a first write", "a repair"].includes(operation) && !process.env["FUZZ_SCALE"] ? 4 : 1;
+
   test("survives kill -9 at each of its steps", async () => {
     const path = join(folder(SCRATCH), "store");
     const prepared = await prepare(operation, path);
     let step = 0;
-    for (; ; step++) {
+    for (; ; step += stride) {
       prepared.restore();
       const [code, signal] = await once(
         launch("crasher.mjs", { operation, path, inputs: prepared.inputs, step }),
