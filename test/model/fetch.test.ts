@@ -8,7 +8,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { CATALOG } from "../../model/catalog.ts";
 import type { CatalogModel } from "../../model/catalog.ts";
 import { hashFile } from "../../model/download.ts";
-import { importModel } from "../../model/import/llama.ts";
+import { importModel } from "../../model/import/index.ts";
 import { canonicalModel, fetchModel, findModel } from "../../model/index.ts";
 import { MODEL, tempFolder } from "../fixtures.ts";
 import { CHATML, randomValues, tinyQwen3, TOKENS } from "./tiny.ts";
