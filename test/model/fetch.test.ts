@@ -33,8 +33,8 @@ async function mockHub(files: Record<string, string | Buffer>) {
 async function publishTiny() {
   const weights = Uint16Array.from(new Uint32Array(randomValues(2 * 64 * 64, 1).buffer), (bits) => bits >>> 16);
   const header = JSON.stringify({
-    "model.layers.0.self_attn.q_proj.weight": { shape: [64, 64], data_offsets: [0, 8192] },
-    "model.layers.0.mlp.up_proj.weight": { shape: [64, 64], data_offsets: [8192, 16384] },
+    "model.layers.0.self_attn.q_proj.weight": { dtype: "BF16", shape: [64, 64], data_offsets: [0, 8192] },
+    "model.layers.0.mlp.up_proj.weight": { dtype: "BF16", shape: [64, 64], data_offsets: [8192, 16384] },
   });
   const sizes = {
     hidden_size: 64,
