@@ -1,8 +1,8 @@
 /** The paper's experiments: five shapes of store, rising contamination, four reads and two models. */
-import { writeFile } from "node:fs/promises";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import type { ReadMode } from "../index.ts";
-import { plotTrials, shareRight } from "./paper/plot.ts";
+import { plotTrials } from "./paper/plot.ts";
 import { runTrials, runWrongMask, STAGES } from "./paper/run.ts";
 import type { Plan, Trial } from "./paper/run.ts";
 import { SHAPES } from "./paper/stories.ts";
@@ -19,6 +19,8 @@ const { values: options } = parseArgs({
     "wrong-mask": { type: "string", default: "10" },
     /** `train` draws other stories. */
     split: { type: "string", default: "dev" },
+    /** A file of JSON lines that keeps the trials, so that runs with other settings add up to one table and plot. */
+    trials: { type: "string" },
     /** An SVG file to write. */
     plot: { type: "string" },
     verbose: { type: "boolean" },
@@ -34,30 +36,37 @@ const reads = options.read.map((spec): [ReadMode, number] => [
 const trials: Trial[] = [];
 const wrongMask: (string | number)[][] = [];
 
+if (options.trials) {
+  const lines = readFileSync(options.trials, { encoding: "utf8", flag: "a+" }).split("\n");
+  trials.push(...lines.filter(Boolean).map((line) => JSON.parse(line) as Trial));
+}
+
+const onTrial: Plan["onTrial"] = (trial, story, { answer, trace }) => {
+  trials.push(trial);
+  if (options.trials) appendFileSync(options.trials, `${JSON.stringify(trial)}\n`);
+  if (options.verbose) console.error(JSON.stringify({ ...trial, story, answer, trace }));
+};
+
 for (const model of options.model) {
-  const onTrial: Plan["onTrial"] = (trial, story, { answer, trace }) => {
-    trials.push(trial);
-    if (options.verbose) console.error(JSON.stringify({ ...trial, story, answer, trace }));
-  };
   const plan = { model, shapes, levels, reads, onTrial, seed: options.split === "train" ? 1234 : 5678 };
   await runTrials(plan);
   wrongMask.push([model, ...Object.values(await runWrongMask(plan, Number(options["wrong-mask"])))]);
 }
 
-const rows = options.model.flatMap((model) =>
-  reads.flatMap(([read, count]) =>
-    levels.map((level) => {
-      const some = trials.filter((trial) => trial.model === model && trial.read === read && trial.level === level);
-      const right = shapes.map((shape) => shareRight(some.filter((trial) => trial.shape === shape)).toFixed(0));
-      const misses = STAGES.map((stage) => some.filter(({ missed }) => missed === stage).length);
-      return [model, read, level, count, ...right, misses.join(" / ")];
-    }),
-  ),
-);
+const keyOf = ({ model, read, level }: Trial): string => `${model} ${read} ${String(level).padStart(3)}`;
+const rows = [...new Set(trials.map(keyOf))].toSorted().map((key) => {
+  const some = trials.filter((trial) => keyOf(trial) === key);
+  const right = Object.keys(SHAPES).map((shape) => {
+    const shaped = some.filter((trial) => trial.shape === shape);
+    return `${shaped.filter(({ missed }) => !missed).length} of ${shaped.length}`;
+  });
+  const misses = STAGES.map((stage) => some.filter(({ missed }) => missed === stage).length);
+  return [...key.split(/ +/), ...right, misses.join(", ")];
+});
 printTable(
-  "Right answers, %",
-  ["Model", "Read", "Contamination", "n a shape", ...shapes, `Misses: ${STAGES.join(" / ")}`],
+  "Right answers",
+  ["Model", "Read", "Contamination", ...Object.keys(SHAPES), `Misses: ${STAGES.join(", ")}`],
   rows,
 );
 printTable("Under the wrong mask", ["Model", "n", "The wrong note's value", "The right value"], wrongMask);
-if (options.plot) await writeFile(options.plot, plotTrials(trials));
+if (options.plot) writeFileSync(options.plot, plotTrials(trials));

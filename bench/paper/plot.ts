@@ -2,7 +2,7 @@ import { line, plot, dot, frame, text } from "@observablehq/plot";
 import { parseHTML } from "linkedom";
 import type { Trial } from "./run.ts";
 
-export function shareRight(trials: Trial[]): number {
+function shareRight(trials: Trial[]): number {
   return (100 * trials.filter(({ missed }) => !missed).length) / trials.length;
 }
 
