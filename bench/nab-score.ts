@@ -20,7 +20,7 @@ export interface Tally {
 const FALSE_ALARM_WEIGHT = 0.11;
 
 /** The rows at the start in which a detector may learn. Nothing in them counts. */
-export function probationOf(rows: number): number {
+function probationOf(rows: number): number {
   return Math.min(Math.floor(0.15 * rows), 750);
 }
 

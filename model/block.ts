@@ -20,7 +20,7 @@ export interface Precision {
 }
 
 /** Chosen by `bench/precision.ts`. */
-export const PRECISION: Precision = { keyBits: 8, valueBits: 8 };
+const PRECISION: Precision = { keyBits: 8, valueBits: 8 };
 
 interface Tables {
   /** By the bits of a half. */

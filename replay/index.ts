@@ -1,5 +1,5 @@
 export { compareRuns, loadRun } from "./compare.ts";
-export type { Comparison, SavedRun } from "./compare.ts";
+export type { Comparison } from "./compare.ts";
 export { draftExercise } from "./draft.ts";
 export type { DraftOptions } from "./draft.ts";
 export type { ExerciseInput } from "./exercise.ts";

@@ -41,7 +41,7 @@ export function byAge(a: Identity, b: Identity): number {
   return b.at - a.at || Number(a.id > b.id) - Number(a.id < b.id);
 }
 
-export function byDirect(a: Match, b: Match): number {
+function byDirect(a: Match, b: Match): number {
   return b.direct - a.direct || byAge(a, b);
 }
 

@@ -1,3 +1,3 @@
 export type { Estimate } from "./estimate.ts";
-export { type Overlap, overlap } from "./overlap.ts";
+export { overlap } from "./overlap.ts";
 export { checkRegisters, DEFAULT_REGISTERS, type Readout, Sketch } from "./sketch.ts";

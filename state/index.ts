@@ -2,5 +2,5 @@ export { apply } from "./apply.ts";
 export { type Assignment, assignmentSchema, canonicalName, formatAssignment } from "./assignment.ts";
 export { type Batch, batchSchema } from "./batch.ts";
 export { Fold } from "./fold.ts";
-export { history, type Step } from "./history.ts";
+export { history } from "./history.ts";
 export { compareNumbers, isDecimal, sum, type Value } from "./value.ts";

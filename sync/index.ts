@@ -7,7 +7,7 @@ export type { Invite } from "./invite.ts";
 export { adoptToken, joinStore } from "./join.ts";
 export { mergeStores } from "./merge.ts";
 export { pullAgain, syncOnce } from "./once.ts";
-export type { SyncOptions, SyncReport } from "./once.ts";
+export type { SyncReport } from "./once.ts";
 export type { Relay, RelayOptions } from "./relay/start.ts";
 export { reachRelay, remoteOf } from "./remote.ts";
 export { createInvite, listInvites, revokeInvite } from "./tokens.ts";

@@ -12,7 +12,7 @@ export { DATE_ORDERS, parseTime } from "./time.ts";
 export { writeAssignments } from "./assign.ts";
 export { ASSIGNMENT_FORMATS, checkAssignment, parseAmount, parseValue, readAssignments } from "./assignments/index.ts";
 export type { AssignmentOptions } from "./assignments/index.ts";
-export { canonicalDefinition, canonicalIdentity, sketchInputs } from "./logs/index.ts";
+export { canonicalDefinition, sketchInputs } from "./logs/index.ts";
 export type { Definition, Sketched, SketchOptions } from "./logs/index.ts";
 export { requireDefinition, sketchIdentities, writeSketches } from "./sketches.ts";
 export { DECIMAL_MARKS, TABLE_FORMATS } from "./table/index.ts";

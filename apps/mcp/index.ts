@@ -1,7 +1,7 @@
 export { askInTime } from "./asking.ts";
 export type { Unread } from "./asking.ts";
 export { Desk, labelOf } from "./desk.ts";
-export type { Caller, DeskOptions, DeskStatus } from "./desk.ts";
+export type { Caller, DeskStatus } from "./desk.ts";
 export { Endpoint, SESSION_HEADER } from "./endpoint.ts";
 export { Id, Page } from "./notes.ts";
 export { serveOverStdio, TOOLS, toolsOf } from "./server.ts";

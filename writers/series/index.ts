@@ -1,5 +1,5 @@
 export { detect, DETECTORS } from "./detect/index.ts";
-export type { Anomaly, AnomalyKind, DetectorName, Point } from "./detect/index.ts";
+export type { DetectorName, Point } from "./detect/index.ts";
 export { readSeries, SeriesSettings } from "./read/index.ts";
 export type { Reading, ReadOptions, Series } from "./read/index.ts";
 export { senseInputs } from "./sense.ts";

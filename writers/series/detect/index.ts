@@ -3,7 +3,7 @@ import type { Anomaly, Detector, Point, Report } from "./anomaly.ts";
 import { OutlierDetector } from "./outlier.ts";
 import { StreamingDetector } from "./streaming.ts";
 
-export type { Anomaly, AnomalyKind, Detector, Point } from "./anomaly.ts";
+export type { Anomaly, Detector, Point } from "./anomaly.ts";
 
 export const DETECTORS = ["streaming", "outlier"] as const;
 export type DetectorName = (typeof DETECTORS)[number];
