@@ -62,6 +62,15 @@ export function newerFormat(what: string, format: number | string): MasreadError
 const FOLDER_ADVICE =
   "Make it writable, or name another folder: --store for a store, MASREAD_CACHE for models, TMPDIR for temporary files.";
 
+function refusalOf({ code, path, syscall }: NodeJS.ErrnoException): string | undefined {
+  if (path === undefined) return undefined;
+  if (code === "EACCES" || code === "EPERM") return `Cannot use ${path}: it is read-only, or closed to this user.`;
+  if (code === "EROFS") return `Cannot use ${path}: its file system is read-only.`;
+  // That is how Node's recursive mkdir reports a read-only file system.
+  if (code === "ENOENT" && syscall === "mkdir") return `Cannot make ${path}: its file system is read-only, or gone.`;
+  return undefined;
+}
+
 export function toMasreadError(cause: unknown): MasreadError {
   if (cause instanceof MasreadError) return cause;
   const code = codeOf(cause) ?? "";
@@ -72,10 +81,8 @@ export function toMasreadError(cause: unknown): MasreadError {
   if (["ENOSPC", "EDQUOT", "EFBIG", "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE"].includes(code)) {
     return new MasreadError("DISK_FULL", "The disk is full. What was already stored is kept.", { cause });
   }
-  if (["EACCES", "EPERM", "EROFS"].includes(code) && cause instanceof Error && "path" in cause) {
-    const why = code === "EROFS" ? "its file system is read-only" : "it is read-only, or closed to this user";
-    return new MasreadError("FAILED", `Cannot use ${String(cause.path)}: ${why}. ${FOLDER_ADVICE}`, { cause });
-  }
+  const refusal = cause instanceof Error && refusalOf(cause);
+  if (refusal) return new MasreadError("FAILED", `${refusal} ${FOLDER_ADVICE}`, { cause });
   if (/^SQLITE_(READONLY|CANTOPEN)/.test(code)) {
     const why = `The store's database is read-only, or closed to this user (${messageOf(cause)}).`;
     return new MasreadError("FAILED", `${why} Make its files writable, or work on a copy of its folder.`, { cause });
