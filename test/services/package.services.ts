@@ -23,12 +23,12 @@ test("from the tarball, in an empty folder, the command and the typed library st
   const env = { MASREAD_MODEL: MODEL, CFLAGS: "-O0", CXXFLAGS: "-O0" };
   const run = async (file: string, ...args: string[]) => {
     const { code, stdout, stderr } = await runProgram(file, args, { cwd, env });
-    expect(code === 0 ? "" : `${file} ${args.join(" ")}:\n${stdout}${stderr}`).toBe("");
+    expect(code === 0 ? "" : `${file} ${args.slice(0, 5).join(" ")}:\n${stdout}${stderr}`).toBe("");
     return stdout;
   };
   const masread = (...args: string[]) => run("npm", "exec", "--no", "--", "masread", ...args);
 
-  const [{ filename, files }] = JSON.parse(await run("npm", "pack", PROJECT, "--ignore-scripts", "--json"));
+  const [{ filename, files }] = JSON.parse(await run("npm", "pack", PROJECT, "--foreground-scripts=false", "--json"));
   const paths = files.map(({ path }: { path: string }) => path) as string[];
   expect(
     paths.filter((path) => !/^(dist\/(?!bench\/|test\/|\.)|docs\/|[A-Z]+(\.md)?$|package\.json$)/.test(path)),
