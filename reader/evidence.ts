@@ -55,7 +55,7 @@ export function shortfall(terms: QuestionTerm[], notes: Holder[], merit = 0): st
 }
 
 /** Words before a noun that do not pick out another thing. */
-const IDLE_QUALIFIERS =
+export const IDLE_QUALIFIERS =
   /^(current|new|newest|latest|last|next|exact|correct|right|actual|main|usual|same|full|total|real|present|previous|former|original|initial)$/;
 
 /**

@@ -21,7 +21,7 @@ export function offersChoice(question: string): boolean {
 
 const PLURAL = String.raw`(?!does)(\w{2,}[^\Wsui]s|people|children)`;
 const LISTS = [
-  String.raw`^\W*(?:which|what) (?:\w+ ){0,2}?${PLURAL} (?:does|has|\w*[^\Ws])\b`,
+  String.raw`^\W*(?:which|what) (?:(?!(?:is|are|was|were|do|does|did) )\w+ ){0,2}?${PLURAL} (?:does|has|\w*[^\Ws])\b`,
   String.raw`^\W*(?:(?:what|which|who) (?:are|were)|list|name)\b.*?\b${PLURAL}\b`,
   String.raw`\ball (?:of )?(?:the|our|my) (?:\w+ )?${PLURAL}\b`,
   String.raw`\b(every(?:thing|one|body))\b|^\W*(list)\b`,
@@ -32,9 +32,15 @@ export function pluralIn(question: string): string | undefined {
   return LISTS.map((list) => list.exec(question)?.slice(1).find(Boolean)).find(Boolean);
 }
 
+/** "Who used to own it?" and "Where did she use to live?" are about the past. "What is used to deploy?" is not. */
+const USED_TO = String.raw`\bused to\b(?<!\b(?:is|are|was|were|be|been|gets?|got)\b.*)|\buse to\b(?<=^\W*(?:where|who|how) did .*)`;
+
+/** "What was it before?", but not "Have we seen it before?". */
+const BEFORE = String.raw` before(?=\W*$)(?<=^\W*(?:wh|how).*)`;
+
 const AGES = {
   oldest: /\b(original(ly)?|initial(ly)?|at first)\b ?/i,
-  previous: /\b(previous(ly)?|former(ly)?|use[ds] to)\b ?| before(?=\W*$)/i,
+  previous: new RegExp(String.raw`(?:\b(?:previous|former)(?:ly)?\b|${USED_TO}) ?|${BEFORE}`, "i"),
 };
 
 /** Which of several notes on one thing is meant. A note knows nothing of its age, so `rest` is what to ask it. */

@@ -73,6 +73,16 @@ export class Tagger {
     );
   }
 
+  /** Whether the one word directly follows the other in a note. */
+  adjoin({ tags }: Sidecar, first: string, second: string): boolean {
+    return tags.includes(this.pair({ text: first }, { text: second }));
+  }
+
+  /** The words that are written like names or numbers. */
+  names(text: string): string[] {
+    return scan(text).words.flatMap((word) => (word.marked ? word.text : []));
+  }
+
   /** One for each different content word. */
   wordTags(text: string): number[] {
     return [...new Set(scan(text).words.map((word) => this.word(word.text).tag))];
@@ -90,7 +100,7 @@ export class Tagger {
   }
 
   /** Keyed afresh: a plain mix of the two words' tags would show, to anyone with the index, which words adjoin. */
-  pair(first: Word, second: Word): number {
+  pair(first: Pick<Word, "text">, second: Pick<Word, "text">): number {
     return phraseTag(this.#keys.tag(`pair ${this.word(first.text).tag} ${this.word(second.text).tag}`));
   }
 

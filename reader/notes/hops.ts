@@ -5,7 +5,7 @@ import type { Judged } from "../reads.ts";
 import { isYesOrNo } from "../wanted.ts";
 import { composeRestated, readNote } from "./lookup.ts";
 import type { Lookup } from "./lookup.ts";
-import { extend, lackedBy, takeFork } from "./trail.ts";
+import { extend, lackedBy, renew, takeFork } from "./trail.ts";
 
 /** The merit that an earlier hop's answer must have over that of the hop which it leads to. */
 const HANDICAP = 0.7;
@@ -50,7 +50,7 @@ export async function followChain(lookup: Lookup): Promise<Judged> {
     return lookup.restating ? composeRestated(lookup.reads, chain) : readBackwards(lookup, chain);
   if (!chain[1]!.via) return composeRestated(lookup.reads, chain);
   const taken = await takeFork(lookup, chain);
-  return Array.isArray(taken) ? readFacts(lookup, extend(lookup, taken)) : taken;
+  return Array.isArray(taken) ? readFacts(lookup, renew(lookup, extend(lookup, taken))) : taken;
 }
 
 /** The walk found one note, which lacks part of the question. Its answer may be only the way to the note that has the rest. */
@@ -63,7 +63,7 @@ export async function readOnward(lookup: Lookup, reply: Judged): Promise<Judged>
     const chain = extend(lookup, [read], rejected ? undefined : text);
     if (chain.length === 1) return reply;
     const taken = await takeFork(lookup, chain);
-    const composed = Array.isArray(taken) ? await composeRestated(reads, extend(lookup, taken)) : taken;
+    const composed = Array.isArray(taken) ? await composeRestated(reads, renew(lookup, extend(lookup, taken))) : taken;
     return composed.step.text === text || (composed.step.rejected && Array.isArray(taken)) ? reply : composed;
   }
   const lacking = lackedBy(lookup, [read]);

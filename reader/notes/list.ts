@@ -5,9 +5,9 @@ import { isFact, revises } from "../evidence.ts";
 import type { Holder } from "../evidence.ts";
 import type { Reply } from "../reads.ts";
 import { isYesOrNo, pluralIn } from "../wanted.ts";
-import { keysOf } from "../wording.ts";
 import { alikes, readNote } from "./lookup.ts";
 import type { Lookup } from "./lookup.ts";
+import { denies } from "./phrases.ts";
 
 /** Items of one list lie further apart in meaning than two versions of one fact. */
 const SAME_LIST = 0.25;
@@ -15,30 +15,45 @@ const SAME_LIST = 0.25;
 /** Two notes that differ in a word are this close in meaning if the words are opposites, and not if they are unrelated. */
 const OPPOSITE = 0.75;
 
-/** "Pump 7 is online" takes "Pump 7 is offline" off the list, though it does not match the question. "Pump 7 is red" does not. */
-function isOutdated({ newestWith, routed }: Lookup, note: Holder, item: string, listed: Holder[]): boolean {
+/** Whether the note says "not" where the question does not, or the reverse. */
+function isContrary({ question, tagger, routed: { terms } }: Lookup, { card, matched }: Holder): boolean {
+  const words = matched.map((i) => terms[i]!.word);
+  return denies(tagger, card.sidecar, words) !== denies(tagger, tagger.sidecar({ text: question }), words);
+}
+
+/**
+ * "Pump 7 is online" takes "Pump 7 is offline" off the list, though it does not match the question, and so does
+ * "Pump 7 is no longer offline". "Pump 7 is red" does not.
+ */
+function isOutdated(lookup: Lookup, note: Holder, item: string, listed: Holder[]): boolean {
   const vector = vectorOf(note.card.sidecar);
   const opposes = ({ card }: Holder): boolean => ((vector && similarityOf(vector, card.sidecar)) ?? 1) >= OPPOSITE;
   const isListed = ({ id }: Holder): boolean => listed.some((other) => other.id === id);
-  return newestWith(item).some((other) => !isListed(other) && revises(other, note, routed.terms) && opposes(other));
+  const reverses = (other: Holder): boolean =>
+    revises(other, note, lookup.routed.terms) && (isContrary(lookup, other) || opposes(other));
+  return lookup.newestWith(item).some((other) => !isListed(other) && reverses(other));
+}
+
+/** A note that itself speaks of "the opening hours" gives them all. "Pumps 5 and 6" are only some. */
+function givesAll(text: string, plural: string): boolean {
+  return new RegExp(String.raw`\b${plural}\b(?! \S*\d\S*(,| and) )`, "i").test(text);
 }
 
 /** Undefined unless the question asks for several things, and several notes may each give one. */
 export async function readList(lookup: Lookup): Promise<Reply | undefined> {
   const { question, routed, reads } = lookup;
   const [plural, lead] = [pluralIn(question), routed.chain[0]!];
-  const listed = plural && routed.chain.length === 1 && isFact(lead) ? alikes(lookup, lead, SAME_LIST) : [];
-  if (listed.length < 2) return undefined;
-  // A note that itself speaks of "the opening hours" gives them all, and an older one is out of date.
-  const { text: newest } = await reads.restate(listed[0]!);
-  if (newest.toLowerCase().split(/\W+/).includes(plural!.toLowerCase())) return undefined;
+  if (!plural || routed.chain.length > 1 || !isFact(lead)) return undefined;
+  const alike = alikes(lookup, lead, SAME_LIST);
+  if (alike.length < 2 || givesAll((await reads.restate(alike[0]!)).text, plural)) return undefined;
+  const listed = alike.filter((note) => !isContrary(lookup, note));
 
   const items = new Map<string, Reply>();
   for (const note of listed.slice(0, LIMITS.listedNotes).toReversed()) {
     const reply = await readNote(lookup, note);
     const { text, rejected } = reply.step;
     if (rejected || isYesOrNo(text) || isOutdated(lookup, note, text, listed)) continue;
-    items.set(keysOf(text).join(), reply);
+    items.set(text.toLowerCase().replace(/\.$/, ""), reply);
   }
   const unread = listed.length > LIMITS.listedNotes ? " (and older notes, which recall lists)" : "";
   const text = [...items.values()].map(({ step }) => step.text.replace(/\.$/, "")).join(", ");

@@ -6,6 +6,7 @@ import type { Judged } from "../reads.ts";
 import { ageWanted, isYesOrNo } from "../wanted.ts";
 import { alikes, composeRestated, holdsMost, readNote } from "./lookup.ts";
 import type { Lookup } from "./lookup.ts";
+import { isAboutAnother } from "./phrases.ts";
 
 /** The log of a note's odds against the best one, times this, adds to the merit of its answer. */
 const RANK_PRIOR = 2;
@@ -46,7 +47,9 @@ function isSaid({ routed: { terms } }: Lookup, { matched }: Holder): boolean {
 /** Of the short notes that match alike, the newest that gives an answer counts, unless the question asks for an older one. */
 async function readByAge(lookup: Lookup, lead: Holder): Promise<{ reply: Judged; heard: Holder[] }> {
   const { terms, notes } = lookup.routed;
-  const newestFirst = alikes(lookup, lead, SAME_TOPIC);
+  const alike = alikes(lookup, lead, SAME_TOPIC);
+  const onTheThing = alike.filter((note) => !isAboutAnother(lookup.tagger, note, lookup.question));
+  const newestFirst = onTheThing.length > 0 ? onTheThing : alike;
   const older = newestFirst.length > 1 && !isSaid(lookup, lead) ? ageWanted(lookup.question) : undefined;
   const inOrder = older?.age === "oldest" ? newestFirst.toReversed() : newestFirst.slice(older ? 1 : 0);
   const names = lead.matched.flatMap((i) => (terms[i]!.specific ? terms[i]!.word : []));
@@ -67,7 +70,7 @@ async function readByAge(lookup: Lookup, lead: Holder): Promise<{ reply: Judged;
   }
   const passed = best!.step.rejected
     ? notes.filter(isOvertaken)
-    : [...newestFirst, ...notes.filter((note) => revises(heard[0]!, note, terms))];
+    : [...alike, ...notes.filter((note) => revises(heard[0]!, note, terms))];
   return { reply: best!, heard: [...heard, ...passed] };
 }
 

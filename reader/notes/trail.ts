@@ -1,10 +1,11 @@
 /** The walk stops early, and cannot tell one link from another. Between short notes, the reader adds hops and corrects them. */
 import { spareWords } from "../../routing/index.ts";
-import { isFact } from "../evidence.ts";
+import { isFact, revises } from "../evidence.ts";
 import type { Holder } from "../evidence.ts";
 import type { Judged } from "../reads.ts";
 import { readNote } from "./lookup.ts";
 import type { Lookup } from "./lookup.ts";
+import { isAboutAnother } from "./phrases.ts";
 
 const MAX_HOPS = 6;
 
@@ -76,6 +77,40 @@ export function extend(lookup: Lookup, chain: Holder[], said?: string): Holder[]
     if (!next || (gain(next) === 0 && hops.length > 1)) break;
     trail = [...trail, next];
     if (gain(next) > 0) best = trail;
+  }
+  return best;
+}
+
+/** The newest note that says what this hop does but for a word. A hop about "Ben's aunt" also gives way to one about Ben. */
+function revisionOf(lookup: Lookup, hop: Holder, before: Holder | undefined): Holder | undefined {
+  const { question, tagger, routed, sharing, newestWith } = lookup;
+  const leads = before ? spareWords(before.card.sidecar, [tagger.sidecar({ text: question })]).words : [];
+  const links = leads.filter((tag) => hop.card.sidecar.tags.includes(tag));
+  const words = hop.matched.map((i) => routed.terms[i]!.word);
+  const strays = (note: Holder): boolean => isAboutAnother(tagger, note, `${question} ${before?.card.text ?? ""}`);
+  const replaces = (note: Holder): boolean =>
+    words.length > 0 && strays(hop) && !strays(note)
+      ? isFact(note)
+      : revises(note, hop, routed.terms) && !isAboutAnother(tagger, note, hop.card.text ?? "");
+  return (before ? sharing(links) : newestWith(words.join(", "))).find(
+    (note) =>
+      hop.matched.every((i) => note.matched.includes(i)) &&
+      links.every((tag) => note.card.sidecar.tags.includes(tag)) &&
+      replaces(note),
+  );
+}
+
+/**
+ * The walk knows nothing of time, so each hop gives way to its revision, and the way goes on from there. "Checkout uses
+ * Redis" may only add to "Checkout uses Postgres", so the new way must reach as much of the question as the old one.
+ */
+export function renew(lookup: Lookup, chain: Holder[]): Holder[] {
+  let best = chain;
+  for (let i = 0; i < best.length; i++) {
+    const revision = revisionOf(lookup, best[i]!, best[i - 1]);
+    if (!revision || best.some(({ id }) => id === revision.id)) continue;
+    const way = extend(lookup, [...best.slice(0, i), revision]);
+    if (way.length > 1 && lackedBy(lookup, way).length <= lackedBy(lookup, best).length) best = way;
   }
   return best;
 }

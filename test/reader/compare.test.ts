@@ -41,6 +41,16 @@ test.each([
   ["44 BC", "c. 120", -1],
   ["1950", "May 1950", undefined],
   ["Monday", "soon", undefined],
+  ["2 days ago", "5 days ago", undefined],
+  ["tomorrow", "yesterday", undefined],
+  ["300 years ago", "150 years ago", undefined],
+  ["12.03.2024", "11.01.2025", -1],
+  ["May 12", "April 20", 1],
+  ["3/4/24", "1/2/25", -1],
+  ["03/04/2025", "05/01/2025", undefined],
+  ["25/03/2025", "14/04/2025", -1],
+  ["09:00 UTC", "10:00 CEST", undefined],
+  ["09:00 UTC", "10:00 UTC", -1],
 ])("the time %s beside %s is %s", (a, b, order) => {
   expect([compareTimes(a, b), compareTimes(b, a)]).toEqual([order, order && -order]);
 });
@@ -54,6 +64,17 @@ test.each([
   ["40 GB", "2 TB", undefined],
   ["$5", "€7", undefined],
   ["many", "3", undefined],
+  ["−4 °C", "2 °C", -1],
+  ["minus 4 degrees", "2 degrees", -1],
+  ["5k", "900", undefined],
+  ["two dozen", "10", undefined],
+  ["1 200 kg", "950 kg", undefined],
+  ["1:45", "1:30", 1],
+  ["1:02:03", "45:10", undefined],
+  ["95 m", "120", -1],
+  ["5 ft 11", "5 ft 9", undefined],
+  ["$10 a month", "$50 a year", undefined],
+  ["$10 per month", "$12 per month", -1],
 ])("the amount %s beside %s is %s", (a, b, order) => {
   expect([compareAmounts(a, b), compareAmounts(b, a)]).toEqual([order, order && -order]);
 });

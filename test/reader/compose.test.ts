@@ -107,3 +107,40 @@ test("a number in another role does not mislead", async () => {
   expect((await ask("What is the code of locker 1031?")).answer).toContain("7788");
   expect((await ask("What is the code of locker 1049?")).answer).toContain("1031");
 });
+
+test("a newer note about another thing does not overtake", async () => {
+  const ask = await knowing("Ana lives in Lisbon.", "Ana's sister lives in Porto.");
+  expect(texts(await ask("Where does Ana live?"))).toEqual(["Ana lives in Lisbon."]);
+});
+
+test("each hop is the newest of its kind, where that leads to an answer", async () => {
+  const old = ["Uma's mentor is Karl.", "Karl lives in Lisbon.", "Omar lives in Oslo."];
+  const current = ["Uma's mentor is Omar.", "Omar lives in Graz."];
+  const ask = await knowing(...old, ...current, "Omar's aunt lives in Bern.");
+  expect(texts(await ask("Where does Uma's mentor live?"))).toEqual(current);
+});
+
+test("a note that denies gives no item, and takes an earlier one off the list", async () => {
+  const notes = ["Pump 2 is offline.", "Pump 7 is offline.", "Pump 4 isn't offline.", "Pump 7 is no longer offline."];
+  const ask = await knowing(...notes);
+  expect(texts(await ask("Which pumps are offline?"))).toEqual([notes[0]]);
+});
+
+test("a note that names several items does not end the list", async () => {
+  const ask = await knowing("Pump 2 is offline.", "Pumps 5 and 6 are offline.");
+  expect(texts(await ask("Which pumps are offline?"))).toContain("Pump 2 is offline.");
+});
+
+test("a comparison reads the notes that have the measure, of the very things named", async () => {
+  const heights = ["The north Wick tower is 40 m tall.", "The south Fenby tower is 25 m tall."];
+  const ask = await knowing(...heights, "The north Wick tower is red.", "The south Fenby tower has 90 windows.");
+  const result = await ask("Which is taller, the north Wick tower or the south Fenby tower?");
+  expect([result.answer, texts(result)]).toEqual(["the north Wick tower", heights]);
+  const { trace } = await ask("Which is taller, the north Orr tower or the south Fenby tower?");
+  expect(trace.steps.map(({ stage }) => stage)).not.toContain("combine");
+});
+
+test("the greater age is the older, and a number in a name is no amount", async () => {
+  const ask = await knowing("Oak 1 is 300 years old.", "Oak 9 is 150 years old.");
+  expect((await ask("Which is older, oak 1 or oak 9?")).answer).toBe("oak 1");
+});

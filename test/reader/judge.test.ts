@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import type { Opening } from "../../model/index.ts";
 import { Judge } from "../../reader/judge.ts";
-import { pluralIn, wantedBy } from "../../reader/wanted.ts";
+import { isAboutAnother } from "../../reader/notes/phrases.ts";
+import { ageWanted, pluralIn, wantedBy } from "../../reader/wanted.ts";
 import { Tagger } from "../../routing/index.ts";
+import type { LiveNote } from "../../store/index.ts";
 import { tempStore } from "../fixtures.ts";
 
 const NOTE = "The Holm bridge opened on 24 August 1886. Its three arches were designed by the town mason.";
@@ -59,4 +61,31 @@ test.each([
   ["What status does the build have?", undefined],
   ["What does Ana drive?", undefined],
   ["What address is it at?", undefined],
+  ["Which port do workers use?", undefined],
 ])("%s asks for a list of %s", (question, plural) => expect(pluralIn(question)).toBe(plural));
+
+test.each([
+  ["Who used to own billing?", "previous"],
+  ["Where did Ana use to live?", "previous"],
+  ["What was the code before?", "previous"],
+  ["What was the code at first?", "oldest"],
+  ["Which tool is used to deploy?", undefined],
+  ["What is the key used to sign releases?", undefined],
+  ["What did Ana use to open it?", undefined],
+  ["Have we seen this error before?", undefined],
+])("%s wants the %s note", (question, age) => expect(ageWanted(question)?.age).toBe(age));
+
+test.each([
+  ["Ana's sister lives in Porto.", "Where does Ana live?", true],
+  ["the back gate code is 7788", "what is the gate code", true],
+  ["Ana's sister lives in Porto.", "Where does Ana's sister live?", false],
+  ["Ana's sister says that Ana lives in Porto.", "Where does Ana live?", false],
+  ["The staging database port is 5433.", "What is the database port?", true],
+  ["Ana's back in Porto.", "Where is Ana?", false],
+  ["Ana's living in Porto.", "Where does Ana live?", false],
+  ["Ana's new phone number is 555.", "What is the phone number of Ana?", false],
+  ["The updated gate code is 7788.", "What is the gate code?", false],
+  ["Ana drives the red car.", "What car does Ana drive?", false],
+])("%s is beside the point of %s: %s", (text, question, expected) => {
+  expect(isAboutAnother(new Tagger(tempStore().keys), { card: { text } } as LiveNote, question)).toBe(expected);
+});

@@ -13,16 +13,30 @@ type Finder = Pick<Lookup, "route" | "tagger" | "newestWith">;
 /** The share of a thing's words that its note must hold. The rest may be a gloss: "(the film)". */
 const MIN_NAMED = 0.6;
 
-const PLAIN_FORMS: [RegExp, string][] = [
-  [/^(larg|bigg|great|small)/, "big"],
-  [/^(heavi|light)/, "heavy"],
-  [/^(high|low)/, "high"],
-  [/^(long|short)/, "long"],
-  [/^(wid|narrow)/, "wide"],
-  [/^tall/, "tall"],
-  [/^deep/, "deep"],
-  [/^cheap/, "expensive"],
+/** A comparative, the adjective to ask with, and the words with which a note may give that measure. */
+const MEASURES: [comparative: RegExp, plain: string, words: string][] = [
+  [/^(larg|bigg|great|small)/, "big", "big large size area"],
+  [/^(heavi|light)/, "heavy", "heavy weighs weight"],
+  [/^(high|low)/, "high", "high height"],
+  [/^(long|short)/, "long", "long length tall takes"],
+  [/^(wid|narrow)/, "wide", "wide width"],
+  [/^tall/, "tall", "tall high height"],
+  [/^deep/, "deep", "deep depth"],
+  [/^cheap/, "expensive", "costs price"],
+  [/^old/, "old", "old"],
 ];
+
+/** The words with which a note may say how old a thing is. */
+const ORIGINS = "born built made created founded established opened released launched old";
+
+const measureOf = (comparative: string): (typeof MEASURES)[number] | undefined =>
+  MEASURES.find(([form]) => form.test(comparative));
+
+/** Words that the question lacks, and the right note may have: "weighs" for "heavier". */
+function hintsFor(comparison: Comparison): string {
+  if (comparison.kind === "time") return comparison.event ? "" : ORIGINS;
+  return (comparison.kind === "amount" && !comparison.noun && measureOf(comparison.comparative)?.[2]) || "";
+}
 
 /** What is asked about each thing. */
 function questionOn(thing: string, comparison: Comparison): string {
@@ -35,7 +49,7 @@ function questionOn(thing: string, comparison: Comparison): string {
     }
     case "amount": {
       const { comparative, noun } = comparison;
-      const plain = PLAIN_FORMS.find(([form]) => form.test(comparative))?.[1];
+      const plain = measureOf(comparative)?.[1];
       if (plain) return noun ? `What is the ${noun} of ${thing}?` : `How ${plain} is ${thing}?`;
       return `How ${noun?.endsWith("s") ? "many" : "much"} ${noun ?? ""} does ${thing} have?`;
     }
@@ -56,7 +70,11 @@ function noteOn(
   but?: LiveNote,
 ): LiveNote | undefined {
   const holds = (text: string, note: LiveNote): number => tagger.support(text, [note.card.sidecar]);
-  const best = route(thing).find((note) => note.id !== but?.id && holds(thing, note) >= MIN_NAMED);
+  // "The north Wick bridge" has most words of "the north Orr bridge".
+  const names = tagger.names(thing.replace(/\(.*\)/, "")).join(", ");
+  const isAbout = (note: LiveNote): boolean =>
+    holds(thing, note) >= MIN_NAMED && (!isFact(note) || holds(names, note) === 1);
+  const best = route(thing).find((note) => note.id !== but?.id && isAbout(note));
   if (!best || !isFact(best)) return best;
   const facts = newestWith(thing).filter(
     (note) => isFact(note) && note.id !== but?.id && note.card.subject === best.card.subject,
@@ -69,16 +87,27 @@ export interface Compared {
   notes: [LiveNote, LiveNote];
 }
 
+/** Where short notes give ages and no dates, the older thing has the greater amount. */
+function byAges(pair: Pair, notes: LiveNote[], { tagger }: Finder): Pair {
+  const { comparison, role } = pair;
+  const hasAge = (note: LiveNote): boolean => isFact(note) && tagger.adjoin(note.card.sidecar, "years", "old");
+  if (comparison.kind !== "time" || comparison.event || role || !notes.every(hasAge)) return pair;
+  return {
+    ...pair,
+    comparison: { kind: "amount", sign: comparison.sign === 1 ? -1 : 1, comparative: "older", noun: undefined },
+  };
+}
+
 /** The first reading of the question as a comparison whose things have a note each. */
 export function comparedIn(question: string, finder: Finder): Compared | undefined {
   const readings = pairsIn(question).flatMap((pair): (Compared & { named: number })[] => {
-    const asked = pair.role ?? question;
+    const rest = question.replace(pair.things[0], "").replace(pair.things[1], "");
     const [one, other] = pair.things.map((thing) =>
-      noteOn(finder, thing, asked.replace(pair.things[0], "").replace(pair.things[1], "")),
+      noteOn(finder, thing, pair.role ?? `${rest} ${hintsFor(pair.comparison)}`),
     );
     if (!one || !other || one.id === other.id) return [];
     const named = [one, other].map((note, i) => finder.tagger.support(pair.things[i]!, [note.card.sidecar]));
-    return [{ pair, notes: [one, other], named: named[0]! + named[1]! }];
+    return [{ pair: byAges(pair, [one, other], finder), notes: [one, other], named: named[0]! + named[1]! }];
   });
   return readings.toSorted((a, b) => b.named - a.named)[0];
 }
@@ -108,6 +137,13 @@ async function readSide(lookup: Lookup, { comparison, role }: Pair, thing: strin
 
 const yesOrNo = (yes: boolean): string => (yes ? "yes" : "no");
 
+/** In "Pump 7 holds 300 litres", the amount is not 7. */
+function withoutName(said: string, thing: string): string {
+  const name = thing.replace(/^the /i, "").toLowerCase();
+  const at = /\d/.test(name) ? `${said} `.toLowerCase().indexOf(`${name} `) : -1;
+  return at < 0 ? said : said.slice(0, at) + said.slice(at + name.length);
+}
+
 /** Undefined where code cannot compare the two. */
 async function outcomeOf(
   { comparison, things, wantsYesOrNo }: Pair,
@@ -118,7 +154,8 @@ async function outcomeOf(
     return isYesOrNo(a) && isYesOrNo(b) ? yesOrNo(/^y/i.test(a) && /^y/i.test(b)) : undefined;
   const { areAlike, compareAmounts, compareTimes } = await import("./measures.ts");
   if (comparison.kind === "same") return yesOrNo(areAlike(a, b, question) === (comparison.sign === 1));
-  const order = comparison.kind === "time" ? compareTimes(a, b) : compareAmounts(a, b);
+  const compare = comparison.kind === "time" ? compareTimes : compareAmounts;
+  const order = compare(withoutName(a, things[0]), withoutName(b, things[1]));
   if (wantsYesOrNo) return order === undefined ? undefined : yesOrNo(order === comparison.sign);
   return order ? things[order === comparison.sign ? 0 : 1] : undefined;
 }
