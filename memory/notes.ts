@@ -111,7 +111,10 @@ export function history(store: Store, prefix: string, options: ScopeOptions): Hi
   });
 }
 
-/** The same text may be stored under several ids, from when it was retired and came back, or had another heading. All go. */
+/**
+ * The same text may be stored under several ids, from when it was retired and came back, or had another heading. All go.
+ * Only a purge also reaches the retired copies in other scopes, since they still hold the text.
+ */
 export function forget(
   store: Store,
   target: string | string[] | { stream: string },
@@ -124,7 +127,8 @@ export function forget(
     return { ids: forgetStream(store, target.stream, purge), purged: purge };
   }
   const named = [target].flat().flatMap((prefix) => store.notes.passages(resolve(store, prefix, scope)));
-  const copies = named.flatMap((id) => [...store.notes.generations(id), ...store.notes.formerCopies(id)]);
+  const reach = purge ? "any scope" : "its scope";
+  const copies = named.flatMap((id) => [...store.notes.generations(id), ...store.notes.formerCopies(id, reach)]);
   const ids = [...new Set([...named, ...within(store, copies, scope)])];
   if (purge) store.purge(ids);
   else

@@ -60,9 +60,9 @@ export class Derivation {
     const { db } = this.#parts;
     const { note, content, generation, at = null, revision = 0, model = null, replaces = [] } = meta;
     const { hash = null, size = null } = names.block ?? {};
-    const sql = `INSERT INTO notes (id, content, generation, gist) VALUES (?, ?, ?, ?)
-      ON CONFLICT DO UPDATE SET gist = coalesce(gist, excluded.gist)`;
-    db.run(sql, note, content, generation, meta.gist ?? null);
+    const sql = `INSERT INTO notes (id, content, generation, gist, scoped_gist) VALUES (?, ?, ?, ?, ?) ON CONFLICT
+      DO UPDATE SET gist = coalesce(gist, excluded.gist), scoped_gist = coalesce(scoped_gist, excluded.scoped_gist)`;
+    db.run(sql, note, content, generation, meta.gist ?? null, meta.scopedGist ?? null);
     db.run("REPLACE INTO note_fragments VALUES (?, ?, ?, ?, ?, ?, ?)", note, id, at, revision, model, hash, size);
     for (const old of replaces) {
       db.run("INSERT OR IGNORE INTO replacements VALUES (?, ?)", old, note);

@@ -49,6 +49,8 @@ export const NoteMeta = z.object({
   generation: Count,
   /** A keyed hash of the text and ref alone. It outlasts a purge, so a renamed heading cannot bring a passage back. */
   gist: z.string().optional(),
+  /** A keyed hash of the gist and the scope, which a purge would otherwise take with the card. 0.1.0 wrote none. */
+  scopedGist: z.string().optional(),
   /** Present with a card. Of a note's cards, the greatest (at, revision, fragment id) counts. */
   at: Time.optional(),
   revision: Count.optional(),

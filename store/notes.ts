@@ -6,7 +6,7 @@ import { openPayload } from "./fragment.ts";
 import type { ContentId, FragmentId, NoteId } from "./ids.ts";
 import type { Keys } from "./keys.ts";
 import { NotePayload, REASONS } from "./kinds.ts";
-import type { Card, Reason } from "./kinds.ts";
+import type { Card, NoteMeta, Reason } from "./kinds.ts";
 
 /** What the set says of a note. `card` and `at` are absent once it is purged. */
 export interface Note {
@@ -20,6 +20,8 @@ export interface Note {
 }
 
 export type LiveNote = Note & { at: number; revision: number; card: Card };
+
+type Gists = Required<Pick<NoteMeta, "gist" | "scopedGist">>;
 
 /** A block that the set names for a note. Its bytes may or may not be here. */
 export interface NamedBlock {
@@ -111,14 +113,21 @@ export class Notes {
   }
 
   /** Retracted notes with the same text and ref as this one, under whatever subject. */
-  formerCopies(id: NoteId): NoteId[] {
-    return this.#db.values("SELECT id FROM notes WHERE gist = (SELECT gist FROM notes WHERE id = ?) AND NOT live", id);
+  formerCopies(id: NoteId, reach: "its scope" | "any scope"): NoteId[] {
+    const sql = `SELECT copy.id FROM notes AS own JOIN notes AS copy USING (gist)
+      WHERE own.id = ? AND NOT copy.live AND (? OR copy.scope IS own.scope)`;
+    return this.#db.values(sql, id, Number(reach === "any scope"));
   }
 
-  /** A note with this gist that a user took out. */
-  forgotten(gist: string): NoteId | undefined {
-    const sql = "SELECT id FROM notes JOIN retractions ON note = id WHERE gist = ? AND reason > ? ORDER BY id";
-    return this.#db.value(sql, gist, REASONS.indexOf("replaced"));
+  /**
+   * A note with this gist that a user took out, in this scope or from this origin. A purged note that does not record
+   * its scope counts in all.
+   */
+  forgotten({ gist, scopedGist }: Gists, scope: string | undefined, origin: string): NoteId | undefined {
+    const sql = `SELECT id FROM notes JOIN retractions ON note = id WHERE gist = ? AND reason > ? AND (
+      coalesce(scoped_gist = ?, card IS NULL OR scope IS ?)
+      OR EXISTS (SELECT 1 FROM origins WHERE origin = ? AND origins.note = id)) ORDER BY id`;
+    return this.#db.value(sql, gist, REASONS.indexOf("replaced"), scopedGist, labelTag(this.#keys, scope), origin);
   }
 
   /** The newest generation of some content that is live. */

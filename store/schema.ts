@@ -19,7 +19,7 @@ export const KEPT_TABLES = `
 `;
 
 /** Raise it whenever the derived tables, or what goes into them, change. A replica then rebuilds them on opening. */
-export const INDEX_VERSION = 3;
+export const INDEX_VERSION = 4;
 
 const DERIVED: Record<string, string> = {
   tally: "(count INTEGER NOT NULL, mix BLOB NOT NULL); INSERT INTO tally VALUES (0, zeroblob(32))",
@@ -28,7 +28,7 @@ const DERIVED: Record<string, string> = {
   notes: `(
     row INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, content TEXT NOT NULL, generation INTEGER NOT NULL,
     live INTEGER NOT NULL DEFAULT 0, card TEXT, at INTEGER, scope INTEGER, writer INTEGER, sourced INTEGER,
-    gist TEXT, whole TEXT, unembedded INTEGER);
+    gist TEXT, scoped_gist TEXT, whole TEXT, unembedded INTEGER);
     CREATE INDEX notes_unembedded ON notes (at, id) WHERE live AND unembedded;
     CREATE INDEX notes_by_gist ON notes (gist);
     CREATE INDEX notes_by_whole ON notes (whole) WHERE whole IS NOT NULL;

@@ -200,6 +200,33 @@ describe("a file", () => {
     expect(await under("Runbook")).toMatchObject({ ids: [], skipped: 1 });
   });
 
+  test.each([false, true])("keeps a passage out only in the scope that forgot it (purge: %s)", async (purge) => {
+    const { root, memory, save } = await project();
+    const under = (heading: string, scope?: string) => save("a.md", `# ${heading}\n\nPump 7 is old.\n`, { scope });
+    await memory.forget((await under("Ops", "north")).ids, { purge });
+    expect(await under("Runbook", "south")).toMatchObject({ added: 1 });
+    expect(await under("Runbook")).toMatchObject({ added: 1 });
+    // Without the record of this replica's imports, as on another replica.
+    tempStore(join(root, ".masread")).db.exec("DELETE FROM origins");
+    expect(await under("Runbook", "north")).toMatchObject({ ids: [], skipped: 1 });
+  });
+
+  test("is not kept out by a forget of its passage in another scope, after its own heading changed", async () => {
+    const { memory, save } = await project();
+    const under = (heading: string, scope: string) => save("a.md", `# ${heading}\n\nPump 7 is old.\n`, { scope });
+    await under("Ops", "south");
+    await under("Runbook", "south");
+    expect((await memory.forget((await under("Ops", "north")).ids)).ids).toHaveLength(1);
+    expect(await under("Pumps", "south")).toMatchObject({ added: 1, retracted: 1 });
+  });
+
+  test("keeps a forgotten record out when its row is given another scope", async () => {
+    const { memory, save } = await project();
+    const row = (scope: string) => save("a.csv", `id,text,scope\n1,Pump 7 is old.,${scope}\n`);
+    await memory.forget((await row("north")).ids);
+    expect(await row("south")).toMatchObject({ ids: [], skipped: 1 });
+  });
+
   test("that says A, then B, then A again leaves A the newest, also when it grew to that", async () => {
     const lines = ["open", "closed", "open", "closed"].map((text) => `${JSON.stringify({ text })}\n`);
     const { memory, save } = await project();

@@ -66,6 +66,17 @@ describe.each(RELEASES)("of release %s,", (release) => {
     expect((await memory.recall("What car does she drive?")).notes[0]).toMatchObject({ text: "She bought a Toyota." });
   });
 
+  test("a passage that is purged from the store stays out under another heading", async () => {
+    const root = copy();
+    const memory = await tempMemory({ path: join(root, "store") });
+    const { id, text } = (await memory.list()).notes.find(({ file }) => file === "notes.md")!;
+    await memory.forget(id, { purge: true });
+    // Without the record of this replica's imports, as on another replica.
+    tempStore(memory.path).db.exec("DELETE FROM origins");
+    writeFileSync(join(root, "notes.md"), `# Runbook\n\n${text}\n`);
+    expect(await memory.add({ files: [join(root, "notes.md")] }, { defer: true })).toMatchObject({ skipped: 1 });
+  });
+
   test("the latent-only store answers", async () => {
     const memory = await tempMemory({ path: join(copy(), "latent") });
     expect((await memory.ask("What is the dock code?")).answer).toContain("3158");

@@ -75,11 +75,14 @@ export function planNote(store: Store, tagger: Tagger, note: NewNote): Plan {
   const content = contentOf(store, note);
   const live = notes.holding(content);
   const gist = keys.name("gist", note.text.normalize(), note.ref);
+  const gists = { gist, scopedGist: keys.name("scoped gist", gist, note.scope) };
   if (note.origin) {
     if (live) return planReimport(store, tagger, note, live);
     // A note that left its origin and is back (A, then B, then A) returns. One that was retired in place does not.
     const last = notes.latest(content);
-    const retired = notes.forgotten(gist) ?? (last && origins.of(last).includes(note.origin) ? last : undefined);
+    const retired =
+      notes.forgotten(gists, note.scope, note.origin) ??
+      (last && origins.of(last).includes(note.origin) ? last : undefined);
     if (retired) return { id: retired, outcome: "skipped" };
   }
 
@@ -93,7 +96,7 @@ export function planNote(store: Store, tagger: Tagger, note: NewNote): Plan {
   const id = idOf(generation);
   if (live && live.id !== id) replaces.add(live.id);
 
-  const meta: NoteMeta = { kind: "note", note: id, content, generation, gist, at: note.at ?? now() };
+  const meta: NoteMeta = { kind: "note", note: id, content, generation, ...gists, at: note.at ?? now() };
   if (replaces.size > 0) meta.replaces = [...replaces];
   if (live?.id === id) meta.revision = live.revision + 1;
   const card = cardOf(store, tagger, note);
