@@ -198,6 +198,7 @@ export class Blocks {
   /** Removes what crashes left behind, the rows of files that are gone, and anything staged for purged notes. */
   sweep(): void {
     this.#db.write(() => {
+      this.#db.refuseIfDisplaced();
       const held = new Set<string>(this.#db.values<BlobHash>("SELECT hash FROM held_blocks"));
       for (const name of readdirSync(this.#folder)) {
         if (!held.delete(name)) rmSync(join(this.#folder, name), { force: true });

@@ -67,6 +67,13 @@ export class Database {
     return this.#inodeAtPath !== this.#inode;
   }
 
+  /** The folder then belongs to another database, and nothing in it may be judged by this one. */
+  refuseIfDisplaced(): void {
+    if (this.displaced) {
+      throw new MasreadError("FAILED", "A join or a repair has replaced the store during this write. Write it again.");
+    }
+  }
+
   /** Differs after any commit, by this connection or another. */
   get revision(): string {
     return `${this.#inode} ${this.value<number>("PRAGMA data_version")} ${this.value<number>("SELECT total_changes()")}`;

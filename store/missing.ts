@@ -58,7 +58,7 @@ export function describeLoss(store: Store, missing: Missing): string | undefined
       return store.latentOnly && !missing.id ? `A block of note ${about}, made${when}.` : undefined;
     case "retraction":
       if (store.notes.retraction(about as NoteId)) return undefined;
-      return `That ${about}, and any note that went with it, was forgotten or replaced${when}. Forget them again.`;
+      return `That ${about}, and any note that went with it, was forgotten, purged or replaced${when}. Do that again.`;
     case "sketch": {
       const name = store.streams.heads().find(({ id }) => id === about)?.name;
       const stream = name === undefined ? "a stream" : `the stream "${name}"`;

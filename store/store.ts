@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { MasreadError, unlessDamaged, unlessRefused } from "../errors.ts";
+import { unlessDamaged, unlessRefused } from "../errors.ts";
 import { Blocks } from "./blocks.ts";
 import type { Database } from "./database.ts";
 import { Derivation } from "./derive.ts";
@@ -153,9 +153,7 @@ export class Store {
   }
 
   #acknowledge(fresh: OpenFragment[]): void {
-    if (this.db.displaced) {
-      throw new MasreadError("FAILED", "A join or a repair has replaced the store during this write. Write it again.");
-    }
+    this.db.refuseIfDisplaced();
     unlessRefused(() => extendRoll(this.folder, this.db, this.keys, fresh));
   }
 

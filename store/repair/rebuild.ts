@@ -37,7 +37,8 @@ function moveAll(names: string[], from: string, to: string): void {
 /** Returns what is lost besides fragments. Those are in the former roll, and the relay may still have them. */
 export async function rebuildDatabase(folder: string, keys: Keys, options: CallOptions): Promise<string[]> {
   const path = join(folder, FILES.database);
-  const next = `${path}.new`;
+  // Among what is set aside, the draft that a kill leaves is within reach of a purge.
+  const next = join(pendingFolder(folder), `${FILES.database}.new`);
   const clearNext = (): void => ["", "-wal", "-shm"].forEach((end) => rmSync(next + end, { force: true }));
   if (existsSync(path) && existsSync(pendingFolder(folder))) shelvePending(folder);
   const aside = makePending(folder);

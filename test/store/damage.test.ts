@@ -1,6 +1,16 @@
 import fc from "fast-check";
 import { randomBytes } from "node:crypto";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openMemory } from "../../index.ts";
@@ -262,6 +272,38 @@ test("a repair that is stopped puts the database back, and a write into a replac
   const [first, second] = await Promise.allSettled([memory.verify(REPAIR), memory.verify(REPAIR)]);
   expect([first, second]).toMatchObject([{ value: { ok: true, fragments: 2 } }, { reason: { code: "FAILED" } }]);
   expect(() => store.write([{ meta }])).toThrow(/replaced the store/);
+});
+
+test("a process whose database a repair has taken deletes nothing: not what is set aside, and no newer block", async () => {
+  const { path, ids } = await filled();
+  const stale = tempStore(path);
+  stale.db.exec("UPDATE tally SET count = 5");
+  await (await reopen(path)).verify(REPAIR);
+  await addBlock(tempStore(path), ids[3] as NoteId, randomBytes(900));
+  const aside = join(path, "damaged", "pending");
+  mkdirSync(aside, { recursive: true });
+  expect(() => stale.erase()).toThrow(/replaced the store/);
+  expect(() => stale.blocks.sweep()).toThrow(/replaced the store/);
+  expect([existsSync(aside), readdirSync(join(path, "blocks")).length]).toEqual([true, 2]);
+});
+
+test("a purge leaves the note in no file, after a repair was killed and the database was put back by hand", async () => {
+  const { path, ids, payloads } = await filled();
+  const store = tempStore(path);
+  store.write([{ meta: { kind: "retraction", notes: [], reason: "forgotten" }, payload: { filler: "a".repeat(2e6) } }]);
+  store.db.exec("UPDATE tally SET count = 5");
+  store.close();
+  let killed!: string;
+  const onProgress = ({ task }: { task: string }) => task === "Rebuilding" && (killed ??= copyOf(path));
+  await (await reopen(path)).verify({ ...REPAIR, onProgress });
+  cpSync(join(killed, "damaged", "pending", "store.db"), join(killed, "store.db"));
+  const holders = () =>
+    readdirSync(killed, { recursive: true, encoding: "utf8" })
+      .filter((name) => statSync(join(killed, name)).isFile())
+      .filter((name) => readFileSync(join(killed, name)).includes(payloads[0]!.subarray(0, 24)));
+  expect(holders().length).toBeGreaterThan(2);
+  await (await reopen(killed)).forget(ids[0]!, { purge: true });
+  expect(holders()).toEqual([]);
 });
 
 describe.each(Object.entries({ ...HARMS, flipped: flipByte }))("a block that is %s", (_, harm) => {
