@@ -70,7 +70,7 @@ export async function askInTime(desk: Desk, asked: Question, caller: Caller): Pr
     answer: null,
     sources: [],
     unread,
-    reason: `${why} Here are the notes that the question routes to, unread.`,
+    reason: `${why} Here are the best notes for the question, unread. There may be more, which recall gives with a larger k.`,
     ...(await desk.memory.recall(question, { k, scope, writer, since, until })),
   });
   try {

@@ -1,7 +1,7 @@
 /** The tools for notes. Their arguments are strict, because a misspelt `scope` would reach every scope. */
 import { z } from "zod";
 import { codeOf, MasreadError } from "../../errors.ts";
-import { SERVER_LIMITS } from "../../limits.ts";
+import { LIMITS, SERVER_LIMITS } from "../../limits.ts";
 import { READ_MODES } from "../../memory/index.ts";
 import { askInTime, lacksModel } from "./asking.ts";
 import { READS, tool } from "./tool.ts";
@@ -81,9 +81,10 @@ export const recall = tool({
 export const ask = tool({
   title: "Ask the memory",
   description:
-    "Get a short answer to one factual question, with its sources. A small local model reads the notes, which takes " +
-    "seconds. Use it when you want just the fact, or when notes come without text; for context, lists or reasoning, " +
-    "use recall. The answer is null when nothing stored says. If the model is late or absent, you get the notes instead.",
+    "Get a short answer to one question, with its sources: a fact, a comparison of two things, or a list of up to " +
+    `${LIMITS.listedNotes}. A small local model reads the notes, which takes seconds for each. Use it when you want just ` +
+    "the answer, or when notes come without text; for context or reasoning, use recall. The answer is null when " +
+    "nothing stored says. If the model is late or absent, you get the notes instead.",
   input: z.strictObject({
     question: Question,
     ...Filter,

@@ -74,6 +74,27 @@ test("an answer streams in, with its walk, its readings and the colocated read",
   await textOf(region(page, "Answer")).toContain("No evidence");
 });
 
+test("a list shows the reading of each of its sources, and that code combined them", async () => {
+  vi.stubEnv("MASREAD_MEANING", "");
+  const memory = await tempMemory();
+  await memory.add(
+    Array.from({ length: 10 }, (_, i) => `Pump ${i + 11} is offline.`),
+    { defer },
+  );
+  const page = await opened((await listening(memory.path, ["ui"])).url);
+  await page.getByLabel("Question").fill("Which pumps are offline?");
+  await page.keyboard.press("Enter");
+  const readings = region(page, "Readings");
+  await readings.getByText("by code, from the readings").waitFor();
+  await textOf(readings).toMatch(/score [01]\.\d\d · similarity 0\.\d\d/);
+  await soon(() => readings.getByText("Masked read", { exact: true }).count()).toBe(10);
+  await textOf(region(page, "The walk")).toContain("8 of 10 notes");
+  const places = await page
+    .locator("button.node")
+    .evaluateAll((nodes) => nodes.map((node) => node.getBoundingClientRect()));
+  expect(places.filter(({ x, bottom }, i) => x < (places[i - 1]?.x ?? 0) || bottom > 800)).toEqual([]);
+});
+
 test("the walk is there before the model's turn comes, and Stop ends the wait", async () => {
   const { model, hold, waiting } = await ownModel();
   const memory = await tempMemory({ model });

@@ -28,7 +28,7 @@ interface Link {
   taken: boolean;
 }
 
-function linksOf(stops: Stop[], answered: boolean): Link[] {
+function linksOf(stops: Stop[], answered: boolean, combined: boolean): Link[] {
   const byId = new Map(stops.map((stop) => [stop.id, stop]));
   const into = stops.map(({ id, routed, isSource }): Link => {
     const from = routed?.via && byId.get(routed.via.from);
@@ -36,7 +36,9 @@ function linksOf(stops: Stop[], answered: boolean): Link[] {
       ? { from: from.id, to: id, label: `shared ${routed.via!.link}`, taken: isSource && from.isSource }
       : { from: "question", to: id, label: routed && (routed.matched.join(", ") || "meaning"), taken: isSource };
   });
-  const ends = stops.filter(({ id, isSource }) => isSource && !into.some(({ from, taken }) => taken && from === id));
+  // An answer that code combined comes from each source, and any other from the ends of the chains.
+  const leadsOn = (id: string): boolean => !combined && into.some(({ from, taken }) => taken && from === id);
+  const ends = stops.filter(({ id, isSource }) => isSource && !leadsOn(id));
   const last = answered && ends.length === 0 ? ["question"] : ends.map(({ id }) => id);
   return [...into, ...last.map((from) => ({ from, to: "answer", taken: true }))];
 }
@@ -49,7 +51,8 @@ function layOut(stops: Stop[], links: Link[], nodeWidth: number, endWidth: numbe
     graph.setNode(id, { width: endWidth, height: NODE.height });
   for (const { id } of stops) graph.setNode(id, { width: nodeWidth, height: NODE.height });
   for (const { from, to } of links) graph.setEdge(from, to, {});
-  dagre.layout(graph);
+  // So the notes stand in the order of their numbers.
+  dagre.layout(graph, { disableOptimalOrderHeuristic: true });
   return graph;
 }
 
@@ -81,7 +84,8 @@ interface Drawing {
 
 function Picture({ inquiry, stops, titleOf, onPick, room }: Drawing & { room: number }): VNode {
   const answer = inquiry.result?.answer ?? undefined;
-  const links = linksOf(stops, answer !== undefined).toSorted((a, b) => Number(a.taken) - Number(b.taken));
+  const combined = inquiry.steps.some(({ stage, text }) => stage === "combine" && text === answer);
+  const links = linksOf(stops, answer !== undefined, combined);
   const graph = fit(stops, links, room);
   const { width, height } = graph.graph();
   const place = (id: string): Record<string, string> => {
@@ -92,23 +96,25 @@ function Picture({ inquiry, stops, titleOf, onPick, room }: Drawing & { room: nu
   return (
     <div class="graph" style={{ width: `${width}px`, height: `${height}px` }}>
       <svg width={width} height={height} aria-hidden="true">
-        {links.map(({ from, to, label, taken }) => {
-          const [upper, lower] = [graph.node(from), graph.node(to)];
-          const start = { x: upper.x, y: upper.y + upper.height / 2 };
-          const end = { x: lower.x, y: lower.y - lower.height / 2 };
-          const labelled = label !== undefined && lower.width >= NODE.named;
-          return (
-            <g class={taken ? "link taken" : "link"}>
-              <path d={curve(start, end, labelled)} />
-              <circle cx={end.x} cy={end.y} r={3.5} />
-              {labelled && (
-                <text x={end.x} y={end.y - 11}>
-                  {clipped(label, lower.width)}
-                </text>
-              )}
-            </g>
-          );
-        })}
+        {links
+          .toSorted((a, b) => Number(a.taken) - Number(b.taken))
+          .map(({ from, to, label, taken }) => {
+            const [upper, lower] = [graph.node(from), graph.node(to)];
+            const start = { x: upper.x, y: upper.y + upper.height / 2 };
+            const end = { x: lower.x, y: lower.y - lower.height / 2 };
+            const labelled = label !== undefined && lower.width >= NODE.named;
+            return (
+              <g class={taken ? "link taken" : "link"}>
+                <path d={curve(start, end, labelled)} />
+                <circle cx={end.x} cy={end.y} r={3.5} />
+                {labelled && (
+                  <text x={end.x} y={end.y - 11}>
+                    {clipped(label, lower.width)}
+                  </text>
+                )}
+              </g>
+            );
+          })}
       </svg>
       <div class="node end" style={place("question")}>
         <span>{inquiry.question}</span>

@@ -56,17 +56,20 @@ export interface Stop {
   isSource: boolean;
 }
 
-/** More than this would not fit side by side. A question about findings can route to hundreds. */
-const MOST_STOPS = 8;
+/** More than this would not fit side by side. A list has up to 20 sources, and findings can route by the hundred. */
+const MOST_DRAWN = 8;
 
-/** The notes on the walk, in the order of the route. When there are too many, those that were used stay. */
-export function stopsOf({ routing, steps, result }: Inquiry): { stops: Stop[]; more: number } {
+/**
+ * The notes on the walk, in the order of the route: all that were used, and others while the graph has room. `drawn`
+ * are those of the graph, where sources come first, and `more` counts the notes that are left out altogether.
+ */
+export function stopsOf({ routing, steps, result }: Inquiry): { stops: Stop[]; drawn: Stop[]; more: number } {
   const sources = (result?.sources ?? []).filter(({ at }) => at !== null).map(({ id }) => id);
   const used = new Set([...sources, ...steps.flatMap(({ mask }) => mask)]);
   const all = [...new Set([...(routing?.notes.map(({ id }) => id) ?? []), ...used])];
-  const kept = new Set([...new Set([...used, ...all])].slice(0, MOST_STOPS));
+  const first = new Set([...new Set([...used, ...all])].slice(0, MOST_DRAWN));
   const stops = all
-    .filter((id) => kept.has(id))
+    .filter((id) => used.has(id) || first.has(id))
     .map((id, i) => ({
       id,
       place: i + 1,
@@ -74,5 +77,5 @@ export function stopsOf({ routing, steps, result }: Inquiry): { stops: Stop[]; m
       steps: steps.filter(({ mask }) => mask.includes(id)),
       isSource: sources.includes(id),
     }));
-  return { stops, more: all.length - stops.length };
+  return { stops, drawn: stops.filter(({ id }) => first.has(id)), more: all.length - stops.length };
 }

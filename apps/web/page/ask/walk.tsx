@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ShowResult, Step } from "../../../../memory/index.ts";
 import { call } from "../client.ts";
-import { capitalised, duration, percent, plural, shortId } from "../format.ts";
+import { duration, percent, plural, shortId } from "../format.ts";
 import { useStatus } from "../live.ts";
 import { useOpenNote } from "../notes/details.tsx";
 import { Byline, NoteText } from "../notes/note.tsx";
@@ -12,7 +12,12 @@ import { Graph } from "./graph.tsx";
 import { isRunning, stopsOf } from "./inquiry.ts";
 import type { Inquiry, Stop } from "./inquiry.ts";
 
-const STAGES: Record<string, string> = { read: "Masked read", restate: "Restated", compose: "Composed" };
+const STAGES: Record<Step["stage"], string> = {
+  read: "Masked read",
+  restate: "Restated",
+  compose: "Composed",
+  combine: "Combined",
+};
 
 function useNotes(ids: string[]): Map<string, ShowResult> {
   const [notes, setNotes] = useState(new Map<string, ShowResult>());
@@ -27,19 +32,28 @@ function useNotes(ids: string[]): Map<string, ShowResult> {
   return notes;
 }
 
-function Reading({ step }: { step: Step & { question?: string } }): VNode {
-  const { stage, question, given, text, confidence, evaluatedTokens, ms, rejected } = step;
-  const cost =
-    confidence === undefined
-      ? "from the cache"
-      : `${percent(confidence)} sure · ${plural(evaluatedTokens, "token")} · ${duration(ms)}`;
+function costOf({ stage, confidence, evaluatedTokens, ms }: Step): string {
+  if (confidence === undefined) return stage === "combine" ? "by code, from the readings" : "from the cache";
+  return `${percent(confidence)} sure · ${plural(evaluatedTokens, "token")} · ${duration(ms)}`;
+}
+
+function Reading({ step }: { step: Step }): VNode {
+  const { stage, question, given, text, rejected } = step;
   return (
     <div class={`reading ${rejected ? "rejected" : ""}`}>
       <p class="byline">
-        <b>{STAGES[stage] ?? capitalised(stage)}</b> <span>{cost}</span>
+        <b>{STAGES[stage]}</b> <span>{costOf(step)}</span>
       </p>
-      {given && <p class="given">{given}</p>}
-      {question && <p class="given">{question}</p>}
+      {given && stage !== "combine" && (
+        <p class="given" dir="auto">
+          {given}
+        </p>
+      )}
+      {question && (
+        <p class="given" dir="auto">
+          Asked: {question}
+        </p>
+      )}
       <p class="quote" dir="auto">
         {text || "(nothing)"}
       </p>
@@ -63,7 +77,8 @@ function Fragment({ stop, note, running }: { stop: Stop; note?: ShowResult; runn
             {note && <Byline note={note} />}
             {routed && (
               <span title={`It holds: ${routed.matched.join(", ") || "none of the words"}`}>
-                score {routed.score.toFixed(1)}
+                score {routed.score.toFixed(2)}
+                {routed.similarity !== undefined && ` · similarity ${routed.similarity.toFixed(2)}`}
               </span>
             )}
           </span>
@@ -77,17 +92,21 @@ function Fragment({ stop, note, running }: { stop: Stop; note?: ShowResult; runn
 }
 
 export function Walk({ inquiry }: { inquiry: Inquiry }): VNode | null {
-  const { stops, more } = stopsOf(inquiry);
+  const { stops, drawn, more } = stopsOf(inquiry);
   const notes = useNotes(stops.map(({ id }) => id));
   const unmasked = inquiry.steps.filter(({ mask }) => mask.length === 0);
   const workedOut = (inquiry.result?.sources ?? []).filter(({ at }) => at === null);
   if (stops.length + unmasked.length + workedOut.length === 0) return null;
   const titleOf = (id: string): string => notes.get(id)?.text?.slice(0, 80) ?? notes.get(id)?.subject ?? shortId(id);
+  const total = stops.length + more;
   const pick = (id: string): void => document.getElementById(`fragment-${id}`)!.focus();
   return (
     <div class="walk">
-      <Card title="The walk" aside={plural(stops.length + more, "note")}>
-        <Graph inquiry={inquiry} stops={stops} titleOf={titleOf} onPick={pick} />
+      <Card
+        title="The walk"
+        aside={drawn.length < total ? `${drawn.length} of ${plural(total, "note")}` : plural(total, "note")}
+      >
+        <Graph inquiry={inquiry} stops={drawn} titleOf={titleOf} onPick={pick} />
         <p class="legend">
           <span class="source">Source</span> <span class="read">Read</span> <span class="unread">Not read</span>
         </p>
