@@ -31,12 +31,23 @@ function isOutdated(lookup: Lookup, note: Holder, item: string, listed: Holder[]
   const isListed = ({ id }: Holder): boolean => listed.some((other) => other.id === id);
   const reverses = (other: Holder): boolean =>
     revises(other, note, lookup.routed.terms) && (isContrary(lookup, other) || opposes(other));
-  return lookup.newestWith(item).some((other) => !isListed(other) && reverses(other));
+  const asked = [lookup.tagger.sidecar({ text: lookup.question })];
+  // An item may be a whole sentence, whose "offline" the later note does not have.
+  const own = item.split(/\s+/).filter((word) => lookup.tagger.support(word, asked) < 1);
+  return lookup.newestWith(own.join(" ")).some((other) => !isListed(other) && reverses(other));
 }
 
 /** A note that itself speaks of "the opening hours" gives them all. "Pumps 5 and 6" are only some. */
 function givesAll(text: string, plural: string): boolean {
   return new RegExp(String.raw`\b${plural}\b(?! \S*\d\S*(,| and) )`, "i").test(text);
+}
+
+/** A note with every word of the question belongs on the list, so if the model picks no item from it, it is quoted whole. */
+async function readItem(lookup: Lookup, note: Holder): Promise<Reply> {
+  const reply = await readNote(lookup, note);
+  const failed = reply.step.rejected || isYesOrNo(reply.step.text);
+  const fits = note.matched.length === lookup.routed.terms.length;
+  return failed && fits ? { step: await lookup.reads.restate(note), notes: [note] } : reply;
 }
 
 /** Undefined unless the question asks for several things, and several notes may each give one. */
@@ -50,7 +61,7 @@ export async function readList(lookup: Lookup): Promise<Reply | undefined> {
 
   const items = new Map<string, Reply>();
   for (const note of listed.slice(0, LIMITS.listedNotes).toReversed()) {
-    const reply = await readNote(lookup, note);
+    const reply = await readItem(lookup, note);
     const { text, rejected } = reply.step;
     if (rejected || isYesOrNo(text) || isOutdated(lookup, note, text, listed)) continue;
     items.set(text.toLowerCase().replace(/\.$/, ""), reply);

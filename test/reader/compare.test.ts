@@ -94,6 +94,9 @@ test.each([
   ["the host b12", "b12", true],
   ["host b12", "host b13", false],
   ["Lake Erie", "Lake Huron", false],
+  ["York", "New York", false],
+  ["New York", "Queens, New York City", true],
+  ["Canadian", "American-Canadian", true],
   ["Austria", "Australia", false],
 ])("%s and %s are alike: %s", (a, b, alike) => {
   expect(areAlike(a, b, "Are they on the same host?")).toBe(alike);

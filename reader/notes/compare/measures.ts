@@ -92,13 +92,20 @@ export function compareAmounts(a: string, b: string): Order | undefined {
 /** Endings that make an adjective of a place: Iran and Iranian, Italy and Italian. */
 const ADJECTIVE = /(?<=\p{L}{4})(?:ian|ish|es|an|ia|[aeiy])$/u;
 
-/** Whether one names all that the other does, leaving aside the words of the question. */
+/** Words before a name that leave it the same name. */
+const LEADING = new Set(["the", "a", "an", "in", "at", "on", "from", "of"]);
+
+/**
+ * Whether one is the start of the other, or of a part of it, leaving aside the words of the question. So New York is like
+ * "Queens, New York City", and York is not.
+ */
 export function areAlike(a: string, b: string, question: string): boolean {
-  const asked = new Set(keysOf(question));
-  const [fewer, more] = [a, b]
-    .map((text) => keysOf(text).filter((key) => !asked.has(key)))
-    .toSorted((x, y) => x.length - y.length) as [string[], string[]];
-  if (fewer.length === 0) return keysOf(a).join() === keysOf(b).join();
-  const forms = (key: string): string[] => [key, key.replace(ADJECTIVE, "")];
-  return fewer.every((key) => more.flatMap(forms).some((form) => forms(key).includes(form)));
+  const idle = new Set([...LEADING, ...keysOf(question)]);
+  const keysIn = (text: string): string[] => keysOf(text).filter((key) => !idle.has(key));
+  const [fewer, more] = [a, b].toSorted((x, y) => keysIn(x).length - keysIn(y).length) as [string, string];
+  if (keysIn(fewer).length === 0) return keysOf(a).join() === keysOf(b).join();
+  const forms = (key = ""): string[] => [key, key.replace(ADJECTIVE, "")];
+  const starts = (keys: string[]): boolean =>
+    keysIn(fewer).every((key, i) => forms(keys[i]).some((form) => forms(key).includes(form)));
+  return [more, ...more.split(/[,;(/]| and |(?<=\p{Ll})-(?=\p{Lu})/u)].map(keysIn).some(starts);
 }
