@@ -199,7 +199,7 @@ test("a pinned server says the same whatever other scopes hold, and changes noth
       ...[..."0123456789abcdef".split(""), own].map((id) => ["show", { id }] as const),
     ] as const)
       results.push(await call(name, args));
-    return JSON.stringify(results, (key, value) => (/^(ms|loadMs)$/.test(key) ? 0 : value));
+    return JSON.stringify(results, (key, value) => (/^(ms|loadMs|modelMs)$/.test(key) ? 0 : value));
   };
   const before = await probes();
   const texts = Array.from({ length: 40 }, (_, i) => `Pump ${i} is offline, and the web users know.`);
