@@ -48,7 +48,7 @@ const onTrial: Plan["onTrial"] = (trial, story, { answer, trace }) => {
 };
 
 for (const model of options.model) {
-  const plan = { model, shapes, levels, reads, onTrial, seed: options.split === "train" ? 1234 : 5678 };
+  const plan = { model, shapes, levels, reads, onTrial, seed: options.split === "train" ? 1234 : 9012 };
   await runTrials(plan);
   wrongMask.push([model, ...Object.values(await runWrongMask(plan, Number(options["wrong-mask"])))]);
 }

@@ -19,7 +19,7 @@ const MIN_OPENING = 0.05;
 const MIN_SUPPORT = 0.6;
 
 /** What each flaw takes off the log of an answer's probability. */
-const DOUBT = { foreignWords: 3, noContent: 3, restatedQuestion: 1, noNumber: 2, link: 1 };
+const DOUBT = { foreignWords: 3, noContent: 3, restatedQuestion: 1, noNumber: 2, link: 2 };
 
 /** How much less likely, in log probability, a whole date may be than its bare year. */
 const WHOLE_DATE = 2;

@@ -29,7 +29,7 @@ export interface Put {
   question?: string;
   /** Text that follows the blocks. */
   given?: string;
-  /** The notes that `given` comes from. */
+  /** The notes that `given` comes from, or that led to the mask. */
   behind?: LiveNote[];
 }
 

@@ -40,8 +40,10 @@ function endsAtAnswer({ routed: { terms } }: Lookup, chain: Holder[]): boolean {
 
 /** Short notes are restated and composed, unless the last alone gives a sure answer. */
 async function readFacts(lookup: Lookup, chain: Holder[]): Promise<Judged> {
-  const reply = !lookup.restating && endsAtAnswer(lookup, chain) && (await readNote(lookup, chain.at(-1)!));
-  return reply && reply.merit >= SURE.fact ? { ...reply, notes: chain } : composeRestated(lookup.reads, chain);
+  const { restating, reads } = lookup;
+  const reply =
+    !restating && endsAtAnswer(lookup, chain) && (await reads.judged(chain.slice(-1), { behind: chain.slice(0, -1) }));
+  return reply && reply.merit >= SURE.fact ? reply : composeRestated(reads, chain);
 }
 
 export async function followChain(lookup: Lookup): Promise<Judged> {

@@ -37,6 +37,25 @@ test.each([
   expect(await choose(question, [likeliest, 0.7], [better, 0.2])).toEqual([better, 2]);
 });
 
+test("what links two notes gives way to what only the last one says", async () => {
+  const tagger = new Tagger(tempStore().keys);
+  const cards = ["The Tarn crate is in the Holm depot.", "The Holm depot has the code 1829."].map((text) => ({
+    sidecar: tagger.sidecar({ text }),
+  }));
+  const openings = (
+    [
+      ["Holm depot", 0.6],
+      ["1829", 0.2],
+    ] as const
+  ).map(([text, probability]) => ({
+    start: text,
+    probability,
+    finish: async () => ({ text, probabilities: [probability] }),
+  }));
+  const judge = new Judge(tagger, "What is the code where the Tarn crate is?", cards);
+  expect((await judge.choose(openings as [Opening, ...Opening[]])).text).toBe("1829");
+});
+
 test("a year stays where a year is asked for, or the other date is of another year", async () => {
   expect(await choose("In what year did it open?", ["1886", 0.7], ["24 August 1886", 0.2])).toEqual(["1886", 1]);
   expect(await choose("When did it open?", ["1886", 0.7], ["24 August", 0.2])).toEqual(["1886", 2]);
