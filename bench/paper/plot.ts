@@ -33,6 +33,7 @@ export function plotTrials(trials: Trial[]): string {
     width: 900,
     height: 420,
     marginTop: 50,
+    marginLeft: 55,
     marginRight: 100,
     marginBottom: 45,
     x: { type: "point", label: "Other fragments for each needed one" },
