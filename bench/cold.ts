@@ -3,6 +3,8 @@
  * node-llama-cpp and evaluates as many tokens in one batch.
  */
 import { execFile } from "node:child_process";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs, promisify } from "node:util";
 import { openMemory } from "../index.ts";
@@ -16,7 +18,7 @@ const { values: options } = parseArgs({
 
 const BARE = `
   import { availableParallelism } from "node:os";
-  const [library, modelPath, tokens] = process.argv.slice(1);
+  const [library, modelPath, tokens] = process.argv.slice(2);
   const llama = await (await import(library)).getLlama({ build: "never", maxThreads: availableParallelism() });
   const context = await (await llama.loadModel({ modelPath })).createContext({ contextSize: 256 });
   await context.getSequence().evaluateWithoutGeneratingNewTokens(Array(Number(tokens)).fill(100));
@@ -30,15 +32,15 @@ await inTempFolder(async (path) => {
   await memory.add("The Marlin database listens on port 6417.");
   await memory.close();
   const weights = (await fetchModel(options.model)).path;
+  const script = join(path, "bare.mjs");
+  await writeFile(script, BARE);
   const question = "Which port does the Marlin database listen on?";
   const rounds: Record<"ask" | "load" | "bare", number>[] = [];
   for (let round = 0; round < Number(options.rounds); round++) {
     const ask = await timed(() => node(CLI, "ask", question, "--store", path, "--model", options.model, "--json"));
     const { trace } = JSON.parse(ask.result.stdout) as AskResult;
     const library = import.meta.resolve("node-llama-cpp");
-    const bare = await timed(() =>
-      node("--input-type=module", "-e", BARE, library, weights, `${trace.evaluatedTokens}`),
-    );
+    const bare = await timed(() => node(script, library, weights, `${trace.evaluatedTokens}`));
     rounds.push({ ask: ask.ms, load: trace.loadMs, bare: bare.ms });
   }
   const [ask, load, bare] = (["ask", "load", "bare"] as const).map(
