@@ -6,7 +6,7 @@
 import { UNKNOWN } from "../model/index.ts";
 import type { Decoded, Opening } from "../model/index.ts";
 import type { Tagger } from "../routing/index.ts";
-import type { Card } from "../store/index.ts";
+import type { Card, Sidecar } from "../store/index.ts";
 import { hasNumber, isYesOrNo, offersChoice, wantedBy } from "./wanted.ts";
 import type { Wanted } from "./wanted.ts";
 import { keysOf } from "./wording.ts";
@@ -37,14 +37,14 @@ export function saysUnknown(text: string): boolean {
 
 export class Judge {
   readonly #tagger: Tagger;
-  readonly #question: string;
+  readonly #question: Sidecar;
   readonly #wanted: Wanted;
   readonly #isChoice: boolean;
   readonly #cards: Pick<Card, "sidecar" | "routedByProxy">[];
 
   constructor(tagger: Tagger, question: string, cards: Pick<Card, "sidecar" | "routedByProxy">[]) {
     this.#tagger = tagger;
-    this.#question = question;
+    this.#question = tagger.sidecar({ text: question });
     this.#wanted = wantedBy(question);
     this.#isChoice = offersChoice(question);
     this.#cards = cards;
@@ -99,7 +99,7 @@ export class Judge {
   }
 
   #asked(text: string): number {
-    return this.#tagger.support(text, [this.#tagger.sidecar({ text: this.#question })]);
+    return this.#tagger.support(text, [this.#question]);
   }
 
   /** The tags of a note with `routeBy` say nothing of its words. */

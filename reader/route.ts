@@ -26,7 +26,8 @@ export function routeNotes(
   return store.db.read(() => {
     const { terms, notes, chain } = route(store.tagIndex(filter), tagger, question, k, embedding);
     const { notes: whole, damaged } = store.notes.readable(notes.map(({ id }) => id));
-    const load = (note: LiveNote): Candidate => ({ ...note, ...notes.find(({ id }) => id === note.id)! });
+    const routed = new Map(notes.map((note) => [note.id, note]));
+    const load = (note: LiveNote): Candidate => ({ ...note, ...routed.get(note.id)! });
     // A finding is reached by its own tags, never by a hop from a note that happens to share a number with the question.
     const candidates = whole.map(load).filter(({ card, matched }) => !card.finding || matched.length > 0);
     return {
